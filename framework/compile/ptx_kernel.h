@@ -1,0 +1,34 @@
+#pragma once
+
+#include <kernelcheck/program.h>
+#include <kernelcheck/signature.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kc {
+
+/// PTX from OpenCL C may declare this `.const` array of four u64: the global offset's x, y and z,
+/// then the work dimension. A backend fills it before each launch.
+inline constexpr std::string_view kOpenClLaunchVariable = "kc_opencl_launch";
+
+/// A kernel as `cpu` and `cuda` both run it.
+///
+/// In PTX from OpenCL C, a `__local` pointer parameter takes a 64-bit byte offset from the start
+/// of dynamic shared memory, and a `__constant` one takes a global address.
+struct PtxKernel {
+  Language language = Language::ptx;  ///< Of the source.
+  std::string ptx;
+  std::string symbol;  ///< Of the `.entry`.
+  Signature signature;
+  /// Folders of the compiler's headers and of ours. Lines there are not the user's.
+  std::vector<std::string> system_folders;
+};
+
+/// Compiles, or finds in the cache; while nothing changed, returns the same object again.
+/// Throws `Unavailable` when the compiler is missing, and `Error` when the program is at fault.
+std::shared_ptr<const PtxKernel> compile_to_ptx(const Program& program);
+
+}  // namespace kc

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <kernelcheck/any_tensor.h>
+#include <kernelcheck/launch.h>
+#include <kernelcheck/program.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kc {
+
+enum class Direction { in, out, inout, scratch };
+
+std::string_view to_string(Direction direction);
+
+/// A tensor that a kernel is given: a part of one of the call's buffers, and how it may be used.
+/// Regions may overlap, as when one tensor is both `in` and `out`.
+struct Region {
+  /// Given by the test, or else by `name_regions` from the kernel's parameters.
+  std::string name;
+  std::size_t buffer = 0;  ///< Index into `Call::buffers`.
+  Direction direction = Direction::in;
+  ElementType type;
+  Layout layout;
+};
+
+/// Eight bytes that a backend overwrites with a device address.
+struct Relocation {
+  std::size_t at = 0;       ///< Byte offset in the argument or buffer that holds the pointer.
+  std::size_t region = 0;   ///< Index into `Invocation::regions`.
+  std::int64_t offset = 0;  ///< Of the address, in bytes from the start of the region's buffer.
+};
+
+struct Argument {
+  enum class Kind { value, pointer, null, local };
+
+  Kind kind = Kind::value;
+  std::string name;  ///< Empty unless the test gave one.
+  ElementType type;  ///< Of the value, or of the elements pointed to.
+  /// The value; eight zeros for `pointer` and `null`; nothing for `local`.
+  std::vector<std::byte> bytes;
+  /// One for `pointer`, and one for each pointer inside a `value`.
+  std::vector<Relocation> relocations;
+  std::size_t local_bytes = 0;
+};
+
+/// One source of a kernel, with the launch and arguments that it takes.
+struct Invocation {
+  struct StoredPointer {
+    std::size_t buffer;  ///< The one that holds the pointer.
+    Relocation relocation;
+  };
+
+  Program program;
+  Launch launch;
+  std::vector<Argument> arguments;
+  std::vector<Region> regions;
+  std::vector<StoredPointer> stored_pointers;
+
+  /// Whether the kernel may store to some part of `buffer`.
+  bool writes(std::size_t buffer) const;
+  bool uses(std::size_t buffer) const;
+};
+
+/// One allocation on the device: the whole storage of a tensor.
+struct Buffer {
+  /// As it was when the call was made. Never null.
+  std::shared_ptr<const Storage> contents;
+  /// Where `write_back` puts outputs; null in a call that no test's tensors stand behind.
+  std::shared_ptr<Storage> origin;
+};
+
+/// A kernel with its launch and a snapshot of its arguments. Running it does not change it.
+struct Call {
+  std::string kernel;
+  std::vector<Buffer> buffers;
+  std::vector<Invocation> alternatives;  ///< One for each of the kernel's sources, in its order.
+};
+
+struct ByteRange {
+  std::size_t begin;
+  std::size_t end;
+};
+
+/// The bytes of `buffer` that hold a value when the kernel starts: `in` and `inout` regions, and
+/// what the test set of `scratch` ones. Sorted and disjoint.
+std::vector<ByteRange> defined_bytes(const Call& call, const Invocation& invocation,
+                                     std::size_t buffer);
+
+}  // namespace kc

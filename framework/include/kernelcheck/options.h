@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kc {
+
+/// How one launch runs.
+struct RunOptions {
+  std::uint64_t seed = 0;  ///< Picks the schedule on `cpu`.
+  /// Seconds for one launch. When unset, `cpu` relies on the instruction budget alone.
+  std::optional<double> timeout;
+  /// Warp instructions that `cpu` executes with no thread finishing before it reports a hang.
+  std::uint64_t instruction_budget = 500'000'000;
+};
+
+struct DeviceChoice {
+  std::string backend;
+  int index = 0;
+};
+
+struct Options {
+  std::vector<DeviceChoice> backends;  ///< KC_BACKENDS; empty means the first device of each.
+  std::vector<std::string> required;   ///< KC_REQUIRE
+  RunOptions run;                      ///< KC_SEED, KC_TIMEOUT, KC_INSTRUCTION_BUDGET
+
+  /// Throws `Error`, naming the variable, on a value that it cannot read.
+  static Options from_environment();
+};
+
+}  // namespace kc

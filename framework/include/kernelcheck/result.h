@@ -1,0 +1,52 @@
+#pragma once
+
+#include <kernelcheck/any_tensor.h>
+#include <kernelcheck/call.h>
+#include <kernelcheck/finding.h>
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kc {
+
+struct Timings {
+  double compile_ms = 0;
+  double setup_ms = 0;   ///< Allocating and first touching memory, and transfers.
+  double kernel_ms = 0;  ///< On `cpu`, this includes all checking.
+};
+
+struct Output {
+  std::string name;
+  std::size_t buffer = 0;  ///< Index into `Call::buffers`.
+  AnyTensor tensor;
+};
+
+/// What one device made of one call.
+struct Result {
+  std::string kernel;
+  std::string backend;
+  std::string device;
+  /// The sources that ran, by `Program::name`. The outputs are the first one's.
+  std::vector<std::string> sources;
+  /// Why each further source that this device would have checked could not run.
+  std::vector<std::string> not_run;
+
+  std::vector<Output> outputs;  ///< The `out` and `inout` regions, in order.
+  std::vector<Finding> findings;
+  std::string printed;  ///< By the kernel's printf, on `cpu`. Drivers print directly.
+  Timings timings;
+
+  bool success() const { return findings.empty(); }
+  /// Throws, listing the names, when there is none.
+  const AnyTensor& output(std::string_view name) const;
+};
+
+/// Copies the outputs into the tensors that `call` was made from.
+void write_back(const Call& call, const Result& result);
+
+/// What ran where, and each finding.
+std::ostream& operator<<(std::ostream& stream, const Result& result);
+
+}  // namespace kc

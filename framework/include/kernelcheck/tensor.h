@@ -1,0 +1,103 @@
+#pragma once
+
+#include <kernelcheck/any_tensor.h>
+
+#include <array>
+#include <concepts>
+#include <initializer_list>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace kc {
+
+namespace detail {
+void require_element_type(const AnyTensor& tensor, ElementType wanted);
+}  // namespace detail
+
+/// An N-dimensional array. Copying one copies its elements, so that a reference saved before a
+/// launch is never overwritten by it. The functions that return views share elements instead.
+template <class T>
+class Tensor {
+ public:
+  using Element = T;
+
+  /// Shares the elements of `tensor`. Throws if they are of another type.
+  explicit Tensor(AnyTensor tensor) : any_(std::move(tensor)) {
+    detail::require_element_type(any_, element_type_of<T>);
+  }
+  Tensor() : Tensor(AnyTensor::zeros(element_type_of<T>, {0})) {}
+  /// Copies `values`, which are in row-major order.
+  Tensor(const Shape& shape, std::span<const T> values)
+      : Tensor(AnyTensor::copy_of(element_type_of<T>, shape, std::as_bytes(values))) {}
+  Tensor(const Shape& shape, std::initializer_list<T> values) : Tensor(shape, std::span(values)) {}
+  explicit Tensor(std::span<const T> values) : Tensor({values.size()}, values) {}
+
+  Tensor(const Tensor& other) : any_(other.any_.clone()) {}
+  Tensor(Tensor&&) noexcept = default;
+  /// Replaces the storage: views and calls that were made earlier keep the old one.
+  Tensor& operator=(Tensor other) & noexcept {
+    std::swap(any_, other.any_);
+    return *this;
+  }
+  ~Tensor() = default;
+
+  const AnyTensor& any() const { return any_; }
+  const Shape& shape() const { return any_.shape(); }
+  std::int64_t size() const { return any_.size(); }
+  /// The element at index zero.
+  T* data() { return reinterpret_cast<T*>(any_.data()); }
+  const T* data() const { return reinterpret_cast<const T*>(any_.data()); }
+
+  /// By place in row-major order. Like `operator()`, throws when out of range.
+  T& operator[](std::int64_t flat) { return at(any_.layout.position_of(flat)); }
+  const T& operator[](std::int64_t flat) const { return at(any_.layout.position_of(flat)); }
+  T& operator()(std::integral auto... index) { return at(position_of(index...)); }
+  const T& operator()(std::integral auto... index) const { return at(position_of(index...)); }
+
+  Tensor view(const Shape& shape, std::vector<std::int64_t> strides,
+              std::int64_t offset = 0) const {
+    return Tensor(any_.view(shape, std::move(strides), offset));
+  }
+  Tensor slice(int axis, std::int64_t begin, std::int64_t end, std::int64_t step = 1) const {
+    return Tensor(any_.slice(axis, begin, end, step));
+  }
+  Tensor reshape(const Shape& shape) const { return Tensor(any_.reshape(shape)); }
+  Tensor transpose(int axis_a = 0, int axis_b = 1) const {
+    return Tensor(any_.transpose(axis_a, axis_b));
+  }
+
+  template <class U>
+  Tensor<U> cast() const {
+    return Tensor<U>(any_.cast(dtype_of<U>));
+  }
+
+ private:
+  T& at(std::int64_t position) const {
+    return reinterpret_cast<T*>(any_.storage->data())[position];
+  }
+  std::int64_t position_of(std::integral auto... index) const {
+    const std::array<std::int64_t, sizeof...(index)> indices{static_cast<std::int64_t>(index)...};
+    return any_.layout.position_of(indices);
+  }
+
+  AnyTensor any_;
+};
+
+/// For a kernel to fill. Until then it holds poison, which is a NaN in floating-point types.
+template <class T>
+Tensor<T> empty(const Shape& shape) {
+  return Tensor<T>(AnyTensor::empty(element_type_of<T>, shape));
+}
+
+template <class T>
+Tensor<T> zeros(const Shape& shape) {
+  return Tensor<T>(AnyTensor::zeros(element_type_of<T>, shape));
+}
+
+template <class T>
+std::ostream& operator<<(std::ostream& stream, const Tensor<T>& tensor) {
+  return stream << tensor.any();
+}
+
+}  // namespace kc
