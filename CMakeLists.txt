@@ -4,6 +4,7 @@ project(kernelcheck VERSION 0.1.0 LANGUAGES CXX
 
 option(KC_BUILD_TESTS "Build kernelcheck's own tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(KC_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(KC_WITH_CUDA "Include the CUDA tests and examples, if nvcc is found" ON)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)

@@ -8,4 +8,14 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(OpenCL REQUIRED)
 
 # Only our own CUDA tests and examples need it; the library looks for nvcc at run time.
-find_program(KC_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
+if(KC_BUILD_TESTS)
+  if(KC_WITH_CUDA)
+    find_program(KC_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
+  else()
+    set(KC_NVCC "")
+  endif()
+  if(NOT KC_NVCC)
+    message(NOTICE "kernelcheck: building without the CUDA Toolkit, so the CUDA tests and examples "
+                   "are left out. The OpenCL C ones still run.")
+  endif()
+endif()

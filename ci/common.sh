@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it: moves to the project's root and installs what is missing.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+ci/install-deps
+
+build=${KC_BUILD_DIR:-build}
+
+# Arguments go to CMake. A folder that is already configured keeps its generator.
+configure() {
+  CMAKE_GENERATOR=Ninja cmake -S . -B "$build" -DKC_BUILD_TESTS=ON "$@"
+}
+
+build_target() {
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
+}
+
+# run_tests FOLDER [CTEST_OPTION...]. The set-up installed PoCL, so an absent OpenCL is a fault.
+run_tests() {
+  KC_REQUIRE=${KC_REQUIRE-cpu,opencl} \
+    ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+}
