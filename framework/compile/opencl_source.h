@@ -1,0 +1,20 @@
+#pragma once
+
+#include <kernelcheck/program.h>
+
+#include <string>
+
+namespace kc {
+
+/// A program as an OpenCL driver takes it.
+struct OpenClSource {
+  /// The defines, then each file under a `#line` that gives its path.
+  std::string text;
+  /// For clBuildProgram: -cl-kernel-arg-info, include paths, and the rest of `CompileOptions`.
+  std::string options;
+};
+
+/// Reads the program's files. Throws `Error` when one is missing or too large.
+OpenClSource opencl_source(const Program& program);
+
+}  // namespace kc

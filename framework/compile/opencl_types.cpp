@@ -1,0 +1,58 @@
+#include "framework/compile/opencl_types.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace kc {
+namespace {
+
+struct Scalar {
+  std::string_view name;
+  ElementType type;
+};
+
+constexpr Scalar kScalars[] = {
+    {"char", {i8, 1}},  {"uchar", {u8, 1}},  {"short", {i16, 2}},  {"ushort", {u16, 2}},
+    {"int", {i32, 4}},  {"uint", {u32, 4}},  {"long", {i64, 8}},   {"ulong", {u64, 8}},
+    {"half", {f16, 2}}, {"float", {f32, 4}}, {"double", {f64, 8}},
+};
+
+void set_element(Parameter& parameter, std::string_view name) {
+  for (const Scalar& scalar : kScalars) {
+    if (!name.starts_with(scalar.name)) continue;
+    const std::string_view suffix = name.substr(scalar.name.size());
+    for (const int components : {1, 2, 3, 4, 8, 16}) {
+      if (suffix == (components == 1 ? "" : std::to_string(components))) {
+        parameter.element = scalar.type;
+        parameter.components = components;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Parameter opencl_parameter(std::string name, std::string_view type_name, OpenClSpace space,
+                           bool is_const) {
+  Parameter parameter{.kind = Parameter::Kind::value, .name = std::move(name)};
+  if (!type_name.ends_with('*')) {
+    parameter.type_name = type_name;
+    set_element(parameter, type_name);
+    // A vector of three takes the room of four.
+    const int slots = parameter.components == 3 ? 4 : parameter.components;
+    if (parameter.element) parameter.size = parameter.element->size * slots;
+    return parameter;
+  }
+  set_element(parameter, type_name.substr(0, type_name.size() - 1));
+  const bool is_local = space == OpenClSpace::local;
+  const bool is_constant = space == OpenClSpace::constant;
+  parameter.kind = is_local ? Parameter::Kind::local_pointer : Parameter::Kind::pointer;
+  parameter.points_to_const = is_const || is_constant;
+  parameter.type_name = is_constant ? fmt::format("constant {}", type_name)
+                                    : fmt::format("{}{}{}", is_local ? "local " : "",
+                                                  is_const ? "const " : "", type_name);
+  return parameter;
+}
+
+}  // namespace kc

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <kernelcheck/signature.h>
+
+#include <string>
+#include <string_view>
+
+namespace kc {
+
+enum class OpenClSpace { private_memory, global, constant, local };
+
+/// A kernel parameter as clGetKernelArgInfo describes it: `type_name` is such as "float4*", with
+/// no qualifier. A name that is not one of the language's own, as of a struct or a typedef, leaves
+/// `element` unset and the `size` of a value 0.
+Parameter opencl_parameter(std::string name, std::string_view type_name, OpenClSpace space,
+                           bool is_const);
+
+}  // namespace kc

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <kernelcheck/program.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace kc {
+
+inline constexpr std::size_t kMaxSourceBytes = std::size_t{64} << 20;
+
+/// Without a byte order mark. Throws `Error` when the file cannot be read or is too large.
+std::string text_of(const SourceFile& file);
+
+/// Throws `Error` on an option that no compiler could take.
+void check_options(const CompileOptions& options);
+
+/// One `#define` line for each define.
+std::string define_lines(const CompileOptions& options);
+
+/// Makes the next line the first of `path`.
+std::string line_directive(std::string_view path);
+
+/// `text` as a string literal of C, which PTX's `.file` takes too.
+std::string string_literal(std::string_view text);
+
+}  // namespace kc
