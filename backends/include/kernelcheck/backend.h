@@ -42,6 +42,8 @@ class Executable {
  public:
   virtual ~Executable() = default;
   virtual const Signature& signature() const = 0;
+  /// Throws `Unavailable` when the device has no way to pass one of the arguments.
+  virtual void require_support(const Invocation&) const {}
   /// `invocation` has its names and its block, and fits both the signature and the device.
   virtual Execution launch(const Call& call, const Invocation& invocation,
                            const RunOptions& options) const = 0;

@@ -2,7 +2,9 @@
 
 #include <kernelcheck/backend.h>
 
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace kc {
@@ -16,6 +18,14 @@ std::span<const std::unique_ptr<Device>> devices_of(std::string_view backend);
 
 /// Throws `Unavailable` when there is no such device.
 Device& find_device(const DeviceChoice& choice);
+
+/// Throws `Error`, naming the variable, when `options` name a backend that does not exist or
+/// require one that they leave out. Opens no device.
+void check_backend_names(const Options& options);
+
+/// Why the device can run none of the call's sources; nothing when it can run one. Compiles and
+/// checks as `execute` does, and throws `Error` on the same mistakes, but never launches.
+std::optional<std::string> why_unavailable(Device& device, const Call& call);
 
 /// Compiles and checks the call, then runs it. The call's tensors are left alone: see
 /// `write_back`. Throws `Unavailable` when the device can run none of the call's sources, and

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <kernelcheck/backend.h>
+
+namespace kc {
+
+/// Chooses the block of an `any_block` launch. Then throws `Error`, naming the cause and the
+/// remedy, unless the launch and its buffers fit both the kernel and the device.
+void fit_launch(const Call& call, Invocation& invocation, const Signature& signature,
+                const DeviceInfo& device);
+
+}  // namespace kc
