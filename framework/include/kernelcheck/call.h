@@ -15,6 +15,10 @@ enum class Direction { in, out, inout, scratch };
 
 std::string_view to_string(Direction direction);
 
+constexpr bool is_output(Direction direction) {
+  return direction == Direction::out || direction == Direction::inout;
+}
+
 /// A tensor that a kernel is given: a part of one of the call's buffers, and how it may be used.
 /// Regions may overlap, as when one tensor is both `in` and `out`.
 struct Region {

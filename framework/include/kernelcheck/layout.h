@@ -27,7 +27,15 @@ struct Layout {
 
   /// These three throw on an index that is out of range, or of the wrong rank.
   std::int64_t position_of(std::int64_t flat) const;
-  std::int64_t position_of(std::span<const std::int64_t> index) const;
+  std::int64_t position_of(std::span<const std::int64_t> index) const {
+    if (index.size() != strides.size()) reject(index);
+    std::int64_t position = offset;
+    for (std::size_t axis = 0; axis < index.size(); ++axis) {
+      if (index[axis] < 0 || index[axis] >= shape.extents()[axis]) reject(index);
+      position += index[axis] * strides[axis];
+    }
+    return position;
+  }
   std::vector<std::int64_t> index_of(std::int64_t flat) const;
 
   /// Elements that are adjacent both in flat order and in storage.
@@ -38,6 +46,9 @@ struct Layout {
   };
   /// Visits every included element, in flat order.
   void for_each_run(const std::function<void(const Run&)>& visit) const;
+
+ private:
+  [[noreturn]] void reject(std::span<const std::int64_t> index) const;
 };
 
 }  // namespace kc

@@ -17,6 +17,8 @@ class Storage {
   explicit Storage(std::size_t size);
   explicit Storage(std::span<const std::byte> contents);
 
+  std::shared_ptr<Storage> clone() const;
+
   std::byte* data() { return bytes_.get(); }
   const std::byte* data() const { return bytes_.get(); }
   std::size_t size() const { return size_; }

@@ -25,6 +25,7 @@ class Tensor {
   /// Shares the elements of `tensor`. Throws if they are of another type.
   explicit Tensor(AnyTensor tensor) : any_(std::move(tensor)) {
     detail::require_element_type(any_, element_type_of<T>);
+    dense_size_ = any_.layout.is_contiguous() ? size() : 0;
   }
   Tensor() : Tensor(AnyTensor::zeros(element_type_of<T>, {0})) {}
   /// Copies `values`, which are in row-major order.
@@ -33,11 +34,12 @@ class Tensor {
   Tensor(const Shape& shape, std::initializer_list<T> values) : Tensor(shape, std::span(values)) {}
   explicit Tensor(std::span<const T> values) : Tensor({values.size()}, values) {}
 
-  Tensor(const Tensor& other) : any_(other.any_.clone()) {}
+  Tensor(const Tensor& other) : Tensor(other.any_.clone()) {}
   Tensor(Tensor&&) noexcept = default;
   /// Replaces the storage: views and calls that were made earlier keep the old one.
   Tensor& operator=(Tensor other) & noexcept {
     std::swap(any_, other.any_);
+    std::swap(dense_size_, other.dense_size_);
     return *this;
   }
   ~Tensor() = default;
@@ -50,8 +52,8 @@ class Tensor {
   const T* data() const { return reinterpret_cast<const T*>(any_.data()); }
 
   /// By place in row-major order. Like `operator()`, throws when out of range.
-  T& operator[](std::int64_t flat) { return at(any_.layout.position_of(flat)); }
-  const T& operator[](std::int64_t flat) const { return at(any_.layout.position_of(flat)); }
+  T& operator[](std::int64_t flat) { return at(locate(flat)); }
+  const T& operator[](std::int64_t flat) const { return at(locate(flat)); }
   T& operator()(std::integral auto... index) { return at(position_of(index...)); }
   const T& operator()(std::integral auto... index) const { return at(position_of(index...)); }
 
@@ -76,12 +78,17 @@ class Tensor {
   T& at(std::int64_t position) const {
     return reinterpret_cast<T*>(any_.storage->data())[position];
   }
+  std::int64_t locate(std::int64_t flat) const {
+    if (flat >= 0 && flat < dense_size_) return any_.layout.offset + flat;
+    return any_.layout.position_of(flat);
+  }
   std::int64_t position_of(std::integral auto... index) const {
     const std::array<std::int64_t, sizeof...(index)> indices{static_cast<std::int64_t>(index)...};
     return any_.layout.position_of(indices);
   }
 
   AnyTensor any_;
+  std::int64_t dense_size_ = 0;  ///< `size()` when contiguous, which `operator[]` makes use of.
 };
 
 /// For a kernel to fill. Until then it holds poison, which is a NaN in floating-point types.

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <kernelcheck/call.h>
+
+#include <vector>
+
+namespace kc {
+
+/// What these functions return is sorted, and no two of its ranges touch.
+using ByteRanges = std::vector<ByteRange>;
+
+ByteRanges merged(ByteRanges ranges);
+
+/// The bytes of the storage that the included elements occupy.
+ByteRanges bytes_of(const Layout& layout, ElementType type);
+
+/// Both must be merged already.
+ByteRanges subtract(const ByteRanges& ranges, const ByteRanges& holes);
+
+std::size_t total_size(const ByteRanges& ranges);
+
+}  // namespace kc

@@ -1,0 +1,106 @@
+#include <kernelcheck/options.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <string_view>
+
+#include "framework/core/fail.h"
+
+namespace kc {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+/// Unset unless all of `text` is a number that fits.
+template <class T, class... Base>
+std::optional<T> parse(std::string_view text, Base... base) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base...);
+  if (error != std::errc{} || end != text.end()) return std::nullopt;
+  return value;
+}
+
+/// One that is empty counts as unset, since that is how CI systems pass an unset one on.
+class Variable {
+ public:
+  Variable(const char* name, std::string_view expected) : name_(name), expected_(expected) {
+    if (const char* value = std::getenv(name)) text_ = trimmed(value);
+  }
+
+  explicit operator bool() const { return !text_.empty(); }
+  std::string_view text() const { return text_; }
+
+  [[noreturn]] void reject() const { fail("{} is '{}', but takes {}", name_, text_, expected_); }
+
+  std::uint64_t whole_number() const {
+    const auto value = text_.starts_with("0x") ? parse<std::uint64_t>(text_.substr(2), 16)
+                                               : parse<std::uint64_t>(text_);
+    if (!value) reject();
+    return *value;
+  }
+
+  /// Between commas.
+  std::vector<std::string_view> items() const {
+    std::vector<std::string_view> found;
+    for (std::size_t begin = 0; begin < text_.size();) {
+      const std::size_t end = std::min(text_.find(',', begin), text_.size());
+      found.push_back(trimmed(text_.substr(begin, end - begin)));
+      if (found.back().empty()) reject();
+      begin = end + 1;
+    }
+    return found;
+  }
+
+ private:
+  std::string_view name_;
+  std::string_view expected_;
+  std::string_view text_;
+};
+
+std::vector<DeviceChoice> read_backends() {
+  const Variable variable("KC_BACKENDS",
+                          "backends, each with an optional device index, such as cpu,opencl:1");
+  std::vector<DeviceChoice> choices;
+  for (const std::string_view item : variable.items()) {
+    const std::size_t colon = item.find(':');
+    const std::string backend(trimmed(item.substr(0, colon)));
+    const std::optional<int> index =
+        colon == std::string_view::npos ? 0 : parse<int>(trimmed(item.substr(colon + 1)));
+    if (backend.empty() || !index || *index < 0) variable.reject();
+    if (std::ranges::find(choices, backend, &DeviceChoice::backend) != choices.end()) {
+      fail("KC_BACKENDS names {} twice; a run uses one device of each backend", backend);
+    }
+    choices.push_back({backend, *index});
+  }
+  return choices;
+}
+
+}  // namespace
+
+Options Options::from_environment() {
+  Options options{.backends = read_backends()};
+  for (const auto item : Variable("KC_REQUIRE", "backends, such as opencl,cuda").items()) {
+    options.required.emplace_back(item);
+  }
+  if (const Variable seed{"KC_SEED", "a whole number from 0 to 2^64 - 1"}) {
+    options.run.seed = seed.whole_number();
+  }
+  if (const Variable timeout{"KC_TIMEOUT", "a positive number of seconds, such as 30 or 0.5"}) {
+    const std::optional<double> seconds = parse<double>(timeout.text());
+    if (!seconds || !std::isfinite(*seconds) || *seconds <= 0) timeout.reject();
+    options.run.timeout = seconds;
+  }
+  if (const Variable budget{"KC_INSTRUCTION_BUDGET", "a positive whole number, in digits"}) {
+    options.run.instruction_budget = budget.whole_number();
+    if (options.run.instruction_budget == 0) budget.reject();
+  }
+  return options;
+}
+
+}  // namespace kc

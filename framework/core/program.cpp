@@ -1,0 +1,35 @@
+#include <kernelcheck/program.h>
+
+#include "framework/core/fail.h"
+
+namespace kc {
+
+std::string_view to_string(Language language) {
+  switch (language) {
+    case Language::cuda:
+      return "CUDA C++";
+    case Language::opencl_c:
+      return "OpenCL C";
+    case Language::ptx:
+      return "PTX";
+  }
+  fail("there is no language {}", static_cast<int>(language));
+}
+
+Language language_of(std::string_view path) {
+  if (path.ends_with(".cu") || path.ends_with(".cuh")) return Language::cuda;
+  if (path.ends_with(".cl")) return Language::opencl_c;
+  if (path.ends_with(".ptx")) return Language::ptx;
+  fail(
+      "cannot tell the language of '{}'; a kernel's file ends in .cu or .cuh (CUDA C++), .cl "
+      "(OpenCL C) or .ptx",
+      path);
+}
+
+std::string Program::name() const {
+  if (files.empty()) return {};
+  const std::string& path = files.back().path;
+  return path.substr(path.rfind('/') + 1);
+}
+
+}  // namespace kc

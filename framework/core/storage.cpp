@@ -1,0 +1,45 @@
+#include <kernelcheck/storage.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "framework/core/fail.h"
+
+namespace kc {
+namespace {
+
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+std::byte* allocate(std::size_t size) {
+  if (size > Storage::kMaxBytes) {
+    fail("{} bytes is more than the {} GiB that one tensor may hold; test a smaller size", size,
+         Storage::kMaxBytes >> 30);
+  }
+  // Faulting in small pages costs several times as much as filling them.
+  const bool huge = size >= 2 * kHugePage;
+  const std::size_t alignment = huge ? kHugePage : Storage::kAlignment;
+  const std::size_t padded = std::max((size + alignment - 1) / alignment * alignment, alignment);
+  void* bytes = std::aligned_alloc(alignment, padded);
+  if (bytes == nullptr) fail("out of memory for a tensor of {} bytes; test a smaller size", size);
+  if (huge) madvise(bytes, padded, MADV_HUGEPAGE);
+  return static_cast<std::byte*>(bytes);
+}
+
+}  // namespace
+
+Storage::Storage(std::size_t size) : bytes_(allocate(size)), size_(size) {}
+
+Storage::Storage(std::span<const std::byte> contents) : Storage(contents.size()) {
+  std::ranges::copy(contents, data());
+}
+
+std::shared_ptr<Storage> Storage::clone() const {
+  auto copy = std::make_shared<Storage>(bytes());
+  copy->began_empty = began_empty;
+  return copy;
+}
+
+void Storage::Release::operator()(std::byte* bytes) const { std::free(bytes); }
+
+}  // namespace kc
