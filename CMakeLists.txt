@@ -19,6 +19,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(framework)
 add_subdirectory(backends)
+add_subdirectory(matchers)
 
 if(KC_BUILD_TESTS)
   enable_testing()

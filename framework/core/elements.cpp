@@ -1,6 +1,6 @@
 // What AnyTensor does with the values of its elements: casting and printing.
 
-#include <kernelcheck/any_tensor.h>
+#include "framework/core/elements.h"
 
 #include <algorithm>
 #include <limits>
@@ -12,7 +12,6 @@
 #include "framework/core/numbers.h"
 
 namespace kc {
-namespace {
 
 std::string element_text(const AnyTensor& tensor, std::int64_t flat) {
   const std::byte* element =
@@ -30,6 +29,8 @@ std::string element_text(const AnyTensor& tensor, std::int64_t flat) {
     }
   });
 }
+
+namespace {
 
 /// Whether `To` holds `value`, once it is rounded or truncated.
 template <class To, class From>

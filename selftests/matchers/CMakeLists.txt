@@ -1,0 +1,1 @@
+kc_add_selftest(matchers_test SOURCES all_close_test.cpp LIBRARIES kernelcheck::matchers)

@@ -1,0 +1,247 @@
+#include <kernelcheck/all_close.h>
+#include <kernelcheck/error.h>
+
+#include <Eigen/Core>
+#include <cmath>
+#include <complex>
+#include <limits>
+#include <numeric>
+#include <random>
+#include <vector>
+
+namespace kc {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::ThrowsMessage;
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+
+template <class T = float>
+Tensor<T> of(const std::vector<T>& values) {
+  return Tensor<T>(std::span(values));
+}
+
+template <class Actual>
+std::string failure(const Actual& actual, const AllCloseMatcher& matcher) {
+  testing::StringMatchResultListener listener;
+  return testing::ExplainMatchResult(matcher, actual, &listener) ? "passed" : listener.str();
+}
+
+TEST(AllClose, DefaultToleranceFollowsTheActualsType) {
+  struct Case {
+    DType dtype;
+    double accepted;
+    double rejected;
+  };
+  for (const auto [dtype, accepted, rejected] :
+       {Case{f16, 3e-3, 5e-3}, Case{bf16, 2.4e-2, 4e-2}, Case{f32, 1.9e-4, 2.1e-4},
+        Case{c64, 1.9e-4, 2.1e-4}, Case{f64, 1.9e-12, 2.1e-12}, Case{c128, 1.9e-12, 2.1e-12}}) {
+    SCOPED_TRACE(dtype);
+    EXPECT_THAT(of<double>({1 + accepted}).any().cast(dtype), AllClose(std::vector{1.0}));
+    EXPECT_THAT(of<double>({1 + rejected}).any().cast(dtype), Not(AllClose(std::vector{1.0})));
+  }
+}
+
+TEST(AllClose, AllowsErrorNearZeroByTheMedian) {
+  const std::vector<float> expected{0, 10, -10, 1e6, 20};
+  EXPECT_THAT(of({0.99e-3, 10, -10, 1e6, 20}), AllClose(expected));
+  EXPECT_THAT(of({1.01e-3, 10, -10, 1e6, 20}), Not(AllClose(expected)));
+}
+
+TEST(AllClose, TakesNoScaleFromHugeOrInfiniteElements) {
+  EXPECT_THAT(of({1.01, 1e9}), Not(AllClose(of({1, 1e9}))));
+  EXPECT_THAT(of({1.01, kInfinity, kInfinity}), Not(AllClose(of({1, kInfinity, kInfinity}))));
+}
+
+TEST(AllClose, RejectsZerosForTinyAnswersUnlessTheTypeCannotHoldThem) {
+  EXPECT_THAT(zeros<float>({2}), Not(AllClose(std::vector{1e-30, 2e-30})));
+  EXPECT_THAT(zeros<float>({2}), AllClose(std::vector{1e-60, 2e-60}));
+  EXPECT_THAT(zeros<half>({2}), AllClose(std::vector{1e-9, 2e-9}));
+  EXPECT_THAT(zeros<half>({2}), Not(AllClose(std::vector{1e-6, 2e-6})));
+}
+
+TEST(AllClose, AcceptsAnotherSummationOrderButNotAHalfPrecisionDetour) {
+  std::mt19937 engine(1);
+  std::uniform_real_distribution<float> uniform(-1, 1);
+  std::vector<float> forward;
+  std::vector<float> backward;
+  for (std::vector<float> terms(4096); forward.size() < 100;) {
+    for (float& term : terms) term = uniform(engine);
+    forward.push_back(std::accumulate(terms.begin(), terms.end(), 0.0f));
+    backward.push_back(std::accumulate(terms.rbegin(), terms.rend(), 0.0f));
+  }
+  ASSERT_NE(forward, backward);
+  EXPECT_THAT(of(forward), AllClose(backward));
+  EXPECT_THAT(of(forward).cast<half>().cast<float>(), Not(AllClose(backward)));
+}
+
+// The verdict takes shortcuts around the median, which must never change it.
+TEST(AllClose, AgreesWithTheFormula) {
+  std::mt19937 engine(2);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  int passes = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    std::vector<double> expected(1 + trial % 8);
+    std::vector<double> sorted;
+    std::vector<float> actual;
+    for (double& value : expected) {
+      value = uniform(engine);
+      sorted.push_back(std::abs(value));
+      actual.push_back(static_cast<float>(value + 1e-4 * uniform(engine)));
+    }
+    std::ranges::sort(sorted);
+    const double median = sorted[(sorted.size() - 1) / 2];
+    int wrong = 0;
+    for (std::size_t i = 0; i < actual.size(); ++i) {
+      wrong += std::abs(actual[i] - expected[i]) > 1e-4 * (std::abs(expected[i]) + median) ? 1 : 0;
+    }
+    ASSERT_EQ(compare_close(of(actual).any(), of(expected).any()).mismatches, wrong) << trial;
+    passes += wrong == 0 ? 1 : 0;
+  }
+  EXPECT_THAT(passes, AllOf(testing::Gt(200), testing::Lt(800)));
+}
+
+TEST(AllClose, ABoundThatIsNotGivenIsZero) {
+  const std::vector<float> expected{0, 100, 100};
+  EXPECT_THAT(of({0, 101, 100}), AllClose(expected, {.rtol = 0.02}));
+  EXPECT_THAT(failure(of({1e-9, 100, 100}), AllClose(expected, {.rtol = 0.02})),
+              HasSubstr("hint: rtol alone allows no error near zero"));
+  EXPECT_THAT(of({1e-3, 100, 100}), AllClose(expected, {.atol = 2e-3}));
+  EXPECT_THAT(of({0, 100.005, 100}), Not(AllClose(expected, {.atol = 2e-3})));
+  EXPECT_THAT(of({1, 102.5, 100}), AllClose(expected, {.rtol = 0.02, .atol = 1}));
+  EXPECT_THAT(of({1, 103.5, 100}), Not(AllClose(expected, {.rtol = 0.02, .atol = 1})));
+}
+
+TEST(AllClose, RefusesAMeaninglessTolerance) {
+  EXPECT_THAT([] { failure(of({1}), AllClose(of({1}), {.rtol = -1})); },
+              ThrowsMessage<Error>(HasSubstr("rtol is -1")));
+  EXPECT_THAT([] { failure(of({1}), AllClose(of({1}), {.atol = kNan})); },
+              ThrowsMessage<Error>(HasSubstr("atol is nan")));
+}
+
+TEST(AllClose, IntegersAreExact) {
+  constexpr std::int64_t kLarge = std::int64_t{1} << 62;
+  EXPECT_THAT(of<std::int64_t>({kLarge + 1}), AllClose(std::vector<std::uint64_t>{kLarge + 1}));
+  EXPECT_THAT(failure(of<std::int64_t>({kLarge + 1}), AllClose(std::vector{kLarge})),
+              HasSubstr("is 4611686018427387905, expected 4611686018427387904: off by 1"));
+  EXPECT_THAT(of<std::int64_t>({kLarge + 1}), Not(AllClose(std::vector{0x1p62})));
+  EXPECT_THAT(of<std::int64_t>({-1}), Not(AllClose(std::vector{~std::uint64_t{0}})));
+  EXPECT_THAT(of<int>({1000000}), Not(AllClose(std::vector{1000001})));
+  EXPECT_THAT(of<int>({1}), Not(AllClose(std::vector{1.5})));
+  EXPECT_THAT(of<std::uint8_t>({4}), AllClose(std::vector{5}, {.atol = 1}));
+}
+
+TEST(AllClose, NanPassesOnlyOnRequest) {
+  EXPECT_THAT(of({kNan}), Not(AllClose(of({kNan}))));
+  EXPECT_THAT(of({kNan}), AllClose(of({kNan}), {.equal_nan = true}));
+  EXPECT_THAT(of({kNan}), Not(AllClose(of({1}), {.atol = 1e300, .equal_nan = true})));
+  EXPECT_THAT(of({1}), Not(AllClose(of({kNan}), {.atol = 1e300, .equal_nan = true})));
+}
+
+TEST(AllClose, InfinitiesMustMatch) {
+  EXPECT_THAT(of({kInfinity, -kInfinity, -0.0f}), AllClose(of({kInfinity, -kInfinity, 0})));
+  EXPECT_THAT(of({-kInfinity}), Not(AllClose(of({kInfinity}))));
+  EXPECT_THAT(of({3e38}), Not(AllClose(of({kInfinity}), {.rtol = 1})));
+  EXPECT_THAT(of({kInfinity}), Not(AllClose(of({3e38}), {.rtol = 1e300})));
+}
+
+TEST(AllClose, PoisonNeverPasses) {
+  for (const DType dtype : {f16, bf16, f32, f64, c64, c128, i8, u16, i32, u64}) {
+    const AnyTensor unset = AnyTensor::empty(ElementType::of(dtype), {4});
+    EXPECT_THAT(failure(unset, AllClose(unset, {.atol = 1e300, .equal_nan = true})),
+                AllOf(HasSubstr("4 of 4"), HasSubstr("[0] is unset"), HasSubstr("kc::empty")))
+        << dtype;
+  }
+  EXPECT_THAT(empty<float>({1}), Not(AllClose(of({kNan}), {.equal_nan = true})));
+  EXPECT_THAT(of<std::uint8_t>({0xA5, 0xA5, 0xA5, 0xA5}), AllClose(std::vector(4, 0xA5)));
+}
+
+TEST(AllClose, ComplexErrorIsADistance) {
+  using Complex = std::complex<float>;
+  EXPECT_THAT(of<Complex>({{100, 0.01}}), AllClose(std::vector{100.0}));
+  EXPECT_THAT(of<Complex>({{3, -4}}), Not(AllClose(std::vector<Complex>{{3, 4}})));
+  EXPECT_THAT(of({3}), Not(AllClose(std::vector<Complex>{{3, 4}})));
+  EXPECT_THAT(of<Complex>({{kInfinity, 1}}), Not(AllClose(std::vector<Complex>{{kInfinity, 2}})));
+}
+
+TEST(AllClose, RefusesStructs) {
+  struct Point {
+    float x, y, z;
+  };
+  EXPECT_THAT([] { failure(zeros<Point>({2}), AllClose(zeros<Point>({2}))); },
+              ThrowsMessage<Error>(HasSubstr("cannot compare 12-byte struct elements")));
+}
+
+TEST(AllClose, ShapesMustMatch) {
+  EXPECT_THAT(failure(zeros<float>({2, 3}), AllClose(zeros<float>({3, 2}))),
+              HasSubstr("the shape is 2x3, but 3x2 was expected; reshape or transpose one side"));
+  EXPECT_THAT(zeros<float>({2, 3}), Not(AllClose(std::vector<float>(6))));
+  EXPECT_THAT(zeros<float>({3}), Not(AllClose(zeros<float>({3, 1}))));
+  EXPECT_THAT(zeros<float>({0}), Not(AllClose(zeros<float>({1}))));
+  EXPECT_THAT(zeros<float>({0}), AllClose(std::vector<float>()));
+}
+
+TEST(AllClose, RespectsViewsAndMasks) {
+  const Tensor<float> matrix({2, 3}, {1, 2, 3, 4, 5, kNan});
+  EXPECT_THAT(matrix.slice(1, 0, 2).transpose(), AllClose(Tensor<float>({2, 2}, {1, 4, 2, 5})));
+  EXPECT_THAT(matrix.reshape({6}).slice(0, 2, 4), AllClose(std::vector{3, 4}));
+  EXPECT_THAT(of({1, 3, 5}), AllClose(matrix.reshape({6}).slice(0, 0, 6, 2)));
+
+  const AnyTensor masked = matrix.any().masked({true, false, true, true, true, false});
+  EXPECT_THAT(masked, AllClose(Tensor<float>({2, 3}, {1, 0, 3, 4, 5, 0})));
+  EXPECT_THAT(matrix, AllClose(masked));
+  EXPECT_THAT(failure(masked, AllClose(zeros<float>({2, 3}))), HasSubstr("4 of 4 elements"));
+  EXPECT_THAT(failure(matrix.any().masked(std::vector(6, false)), AllClose(matrix)),
+              HasSubstr("nothing was compared"));
+}
+
+TEST(AllClose, TakesEigenExpressions) {
+  const Eigen::MatrixXd matrix{{1, 2}, {3, 4}};
+  const Eigen::Vector2d vector{1, 1};
+  EXPECT_THAT(Tensor<float>({2, 2}, {7, 10, 15, 22}), AllClose(matrix * matrix));
+  EXPECT_THAT(Tensor<float>({2, 2}, {1, 9, 4, 16}), AllClose(matrix.transpose().array().square()));
+  EXPECT_THAT(Tensor<float>({2, 2}, {1, 0, 3, 4}), AllClose(matrix.triangularView<Eigen::Lower>()));
+  EXPECT_THAT(of({3, 7}), AllClose(matrix * vector));
+  EXPECT_THAT(Tensor<float>({2, 1}, {1, 1}), AllClose(vector.cast<long double>()));
+  EXPECT_THAT(of({2}).reshape({}), AllClose(vector.transpose() * vector));
+  EXPECT_THAT(of({1, 2, 3, 4}), Not(AllClose(matrix)));
+}
+
+TEST(AllClose, KeepsItsOwnCopyOfTheExpectedValues) {
+  std::vector<float> values{1, 2};
+  Tensor<float> tensor = of(values);
+  const testing::Matcher<const Tensor<float>&> from_span = AllClose(std::span(values));
+  const auto from_tensor = AllClose(tensor);
+  values[0] = tensor[0] = 9;
+  EXPECT_THAT(of({1, 2}), AllOf(from_span, from_tensor));
+  EXPECT_THAT(tensor, Not(from_tensor));
+}
+
+TEST(AllClose, ReportsTheWorstElementsAndTheTolerance) {
+  const std::vector<float> ones(3000, 1);
+  Tensor<float> actual({30, 100}, ones);
+  for (int i = 0; i < 8; ++i) actual(3 * i, 7) = 1.25f + static_cast<float>(i * 3 % 8);
+  actual(29, 99) = kNan;
+  EXPECT_EQ(failure(actual, AllClose(Tensor<float>({30, 100}, ones))),
+            "where\n"
+            "9 of 3000 elements (0.3%) differ; the worst 5:\n"
+            "  [29, 99] is nan, expected 1\n"
+            "  [15, 7] is 8.25, expected 1: off by 7.25, allowed 0.0002\n"
+            "  [6, 7] is 7.25, expected 1: off by 6.25, allowed 0.0002\n"
+            "  [21, 7] is 6.25, expected 1: off by 5.25, allowed 0.0002\n"
+            "  [12, 7] is 5.25, expected 1: off by 4.25, allowed 0.0002\n"
+            "tolerance: |error| <= 0.0001 + 0.0001 * |expected| (the default for f32, scaled to "
+            "the median |expected|)");
+}
+
+TEST(AllClose, PointsOutAReferenceOfLowerPrecision) {
+  EXPECT_THAT(failure(of<double>({0.1}), AllClose(of({0.1}))),
+              HasSubstr("the expected values are f32, which is too coarse to judge f64"));
+}
+
+}  // namespace
+}  // namespace kc
