@@ -1,2 +1,30 @@
-target_sources(kernelcheck_framework PRIVATE files.cpp opencl_source.cpp opencl_types.cpp
-               source_text.cpp)
+set(sources
+    cache.cpp check_arguments.cpp cuda_front_end.cpp cuda_parameters.cpp entry_points.cpp files.cpp
+    load_unit.cpp name_regions.cpp opencl_front_end.cpp opencl_ir.cpp opencl_source.cpp
+    opencl_types.cpp preprocessor.cpp process.cpp ptx_kernel.cpp ptx_module.cpp source_text.cpp
+    stored_unit.cpp text.cpp toolchain.cpp watched_file.cpp)
+
+# The families of OpenCL C builtins, which are embedded as one text in this order.
+set(builtins common work_item math integer synchronization)
+list(TRANSFORM builtins REPLACE ".+" "builtins/\\0.cl")
+
+set(KC_BUILTINS_SOURCE "")
+foreach(family IN LISTS builtins)
+  file(READ ${family} text)
+  string(APPEND KC_BUILTINS_SOURCE "#line 1 \"${family}\"\n${text}")
+endforeach()
+
+# Hashing our own code leaves no version number that a change could forget to raise.
+set(KC_FRONT_END_VERSION "")
+foreach(source IN LISTS sources builtins)
+  file(SHA1 ${CMAKE_CURRENT_SOURCE_DIR}/${source} hash)
+  string(SHA1 KC_FRONT_END_VERSION "${KC_FRONT_END_VERSION}${hash}")
+endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources} ${builtins})
+configure_file(builtins.cpp.in builtins.cpp @ONLY)
+
+find_path(KC_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+target_sources(kernelcheck_framework PRIVATE ${sources} ${CMAKE_CURRENT_BINARY_DIR}/builtins.cpp)
+target_include_directories(kernelcheck_framework SYSTEM PRIVATE ${KC_XXHASH_INCLUDE_DIR})
+target_link_libraries(kernelcheck_framework PRIVATE $<BUILD_INTERFACE:Boost::headers>
+                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -1,12 +1,13 @@
 #include "framework/compile/files.h"
 
-#include <fmt/format.h>
-#include <kernelcheck/error.h>
-
+#include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+
+#include "framework/core/fail.h"
 
 namespace kc {
 
@@ -25,20 +26,27 @@ std::optional<std::string> read_file(const fs::path& path) {
 void write_file(const fs::path& path, std::string_view contents) {
   std::ofstream stream(path, std::ios::binary);
   if (!(stream << contents << std::flush)) {
-    throw Error(
-        fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(errno)));
+    fail("cannot write {}: {}", path.string(), std::generic_category().message(errno));
   }
+}
+
+bool is_inert_in_shell(std::string_view word) {
+  return std::ranges::all_of(word, [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=.,:/@%").find(static_cast<char>(c)) != std::string_view::npos;
+  });
 }
 
 ScratchFolder::ScratchFolder() {
   std::error_code error;
-  std::string pattern = fs::temp_directory_path(error) / "kernelcheck-XXXXXX";
-  if (!error && mkdtemp(pattern.data()) == nullptr) error.assign(errno, std::generic_category());
-  if (error) {
-    throw Error(fmt::format("cannot make a temporary folder: {}; set TMPDIR to a writable one",
-                            error.message()));
+  fs::path parent = fs::canonical(fs::temp_directory_path(error), error);
+  if (error || !is_inert_in_shell(parent.native())) parent = "/tmp";
+  std::string pattern = parent / "kernelcheck-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) {
+    fail("cannot make a temporary folder: {}; set TMPDIR to a writable one",
+         std::generic_category().message(errno));
   }
-  path_ = fs::canonical(pattern);
+  path_ = pattern;
 }
 
 ScratchFolder::~ScratchFolder() {

@@ -13,7 +13,10 @@ std::optional<std::string> read_file(const std::filesystem::path& path);
 /// Throws `Error` on failure.
 void write_file(const std::filesystem::path& path, std::string_view contents);
 
-/// A new, private folder, which is removed with its contents.
+/// Whether a shell would take `word` as it is. nvcc hands its arguments and paths to one.
+bool is_inert_in_shell(std::string_view word);
+
+/// A new, private folder, which is removed with its contents. Its path `is_inert_in_shell`.
 class ScratchFolder {
  public:
   ScratchFolder();

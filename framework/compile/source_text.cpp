@@ -1,20 +1,21 @@
 #include "framework/compile/source_text.h"
 
 #include <fmt/format.h>
-#include <kernelcheck/error.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "framework/compile/files.h"
+#include "framework/compile/text.h"
+#include "framework/core/fail.h"
 
 namespace kc {
 namespace {
 
 void check_size(const SourceFile& file, std::size_t size) {
   if (size > kMaxSourceBytes) {
-    throw Error(fmt::format("{}: a source may have at most {} MiB; pass large data as an argument",
-                            file.path, kMaxSourceBytes >> 20));
+    fail("{}: a source may have at most {} MiB; pass large data as an argument", file.path,
+         kMaxSourceBytes >> 20);
   }
 }
 
@@ -22,13 +23,12 @@ std::string read_source(const SourceFile& file) {
   std::error_code error;
   const std::size_t size = std::filesystem::file_size(file.path, error);
   if (error) {
-    throw Error(fmt::format("cannot read the kernel source {}: {}; check its path", file.path,
-                            error.message()));
+    fail("cannot read the kernel source {}: {}; check its path", file.path, error.message());
   }
   check_size(file, size);
   std::optional<std::string> text = read_file(file.path);
   if (!text) {
-    throw Error(fmt::format("cannot read the kernel source {}; check its permissions", file.path));
+    fail("cannot read the kernel source {}; check its permissions", file.path);
   }
   return *std::move(text);
 }
@@ -45,17 +45,25 @@ std::string text_of(const SourceFile& file) {
 
 void check_options(const CompileOptions& options) {
   if (options.optimization && (*options.optimization < 0 || *options.optimization > 3)) {
-    throw Error(fmt::format("the optimization level is {}; give 0 to 3", *options.optimization));
+    fail("the optimization level is {}; give 0 to 3", *options.optimization);
   }
   for (const auto& [name, value] : options.defines) {
     // What follows a parenthesis is the parameter list of a macro.
     const std::string_view word = std::string_view(name).substr(0, name.find('('));
     if (word.empty() || word.find_first_of("= \t-") != word.npos ||
         name.find_first_of("\r\n") != name.npos) {
-      throw Error(fmt::format(
-          R"('{}' cannot name a define; give name and value apart, as in {{"TILE", "16"}})", name));
+      fail(R"('{}' cannot name a define; give name and value apart, as in {{"TILE", "16"}})", name);
     }
   }
+}
+
+std::string architecture_of(const CompileOptions& options) {
+  if (options.architecture.empty()) return "sm_80";
+  std::string name = text::replace_all(options.architecture, "compute_", "sm_");
+  if (!name.starts_with("sm_") || text::words(name).front() != name || text::contains(name, "$")) {
+    fail("'{}' is not an architecture of PTX; give one such as sm_80", options.architecture);
+  }
+  return name;
 }
 
 std::string define_lines(const CompileOptions& options) {

@@ -16,13 +16,16 @@ std::string text_of(const SourceFile& file);
 /// Throws `Error` on an option that no compiler could take.
 void check_options(const CompileOptions& options);
 
+/// Such as "sm_80".
+std::string architecture_of(const CompileOptions& options);
+
 /// One `#define` line for each define.
 std::string define_lines(const CompileOptions& options);
 
 /// Makes the next line the first of `path`.
 std::string line_directive(std::string_view path);
 
-/// `text` as a string literal of C, which PTX's `.file` takes too.
+/// `text` as a string literal of C, which is also one word of a response file.
 std::string string_literal(std::string_view text);
 
 }  // namespace kc

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <kernelcheck/program.h>
+
+#include <string>
+#include <vector>
+
+#include "framework/compile/toolchain.h"
+#include "framework/compile/unit.h"
+#include "framework/compile/watched_file.h"
+
+namespace kc {
+
+/// A unit, and what can make it stale while a process runs.
+struct LoadedUnit {
+  Unit unit;
+  std::vector<WatchedFile> user_files;
+  Toolchain toolchain;  ///< Empty when no compiler was needed.
+  std::string toolchain_version;
+  bool is_settled = true;  ///< False when its files kept changing while it was compiled.
+
+  bool is_current();
+};
+
+/// Equal for two programs when they compile to the same unit, if their files have not changed.
+std::string unit_identity(const Program& program);
+
+/// From KC_PRECOMPILED, else from the disk cache, else from the compiler.
+LoadedUnit load_unit(const Program& program);
+
+}  // namespace kc

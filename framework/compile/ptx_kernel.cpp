@@ -1,0 +1,56 @@
+#include "framework/compile/ptx_kernel.h"
+
+#include <fmt/format.h>
+#include <kernelcheck/error.h>
+
+#include <mutex>
+#include <unordered_map>
+
+#include "framework/compile/entry_points.h"
+#include "framework/compile/load_unit.h"
+
+namespace kc {
+namespace {
+
+// What this process knows of one unit. Threads that want different units do not wait for each
+// other.
+struct Memo {
+  std::mutex mutex;
+  std::optional<LoadedUnit> loaded;
+  std::unordered_map<std::string, std::shared_ptr<const PtxKernel>> by_entry;
+};
+
+Memo& memo_for(const Program& program) {
+  static std::mutex mutex;
+  static std::unordered_map<std::string, Memo> memos;
+  const std::string key = unit_identity(program) + lookup_environment();
+  const std::scoped_lock lock(mutex);
+  return memos[key];
+}
+
+PtxKernel select_kernel(const Unit& unit, const Program& program) {
+  const UnitKernel& kernel = find_kernel(unit, program);
+  if (program.language == Language::opencl_c && !kernel.missing_functions.empty()) {
+    throw Unsupported(fmt::format(
+        "{} in {} calls {}, which neither the source nor kernelcheck's OpenCL C library defines; "
+        "define it, or run a builtin on the opencl backend",
+        program.entry, program.name(), fmt::join(kernel.missing_functions, " and ")));
+  }
+  return {program.language, unit.ptx, kernel.symbol, kernel.signature, unit.system_folders};
+}
+
+}  // namespace
+
+std::shared_ptr<const PtxKernel> compile_to_ptx(const Program& program) {
+  Memo& memo = memo_for(program);
+  const std::scoped_lock lock(memo.mutex);
+  if (!memo.loaded || !memo.loaded->is_current()) {
+    memo.loaded = load_unit(program);
+    memo.by_entry.clear();
+  }
+  std::shared_ptr<const PtxKernel>& kernel = memo.by_entry[program.entry];
+  if (!kernel) kernel = std::make_shared<PtxKernel>(select_kernel(memo.loaded->unit, program));
+  return kernel;
+}
+
+}  // namespace kc

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "framework/compile/unit.h"
+
+namespace kc {
+
+/// An entry of the disk cache: a unit, and what must still hold for it to be used.
+struct StoredUnit {
+  Unit unit;
+  std::vector<std::string> folders;  ///< The program's `search_folders`, where it was compiled.
+  /// Digests by path. An empty one is of a place where a new header would hide one that was read.
+  std::map<std::string, std::string> user_files;
+  std::map<std::string, std::string> system_files;  ///< Each one's `installed_version`.
+};
+
+std::string serialize(StoredUnit stored);
+/// `bytes` came from `serialize`, of this version of the front ends.
+StoredUnit deserialize(std::string_view bytes);
+
+/// Rewrites the user's paths, for the same program in other `folders`.
+void relocate(StoredUnit& stored, const std::vector<std::string>& folders);
+
+}  // namespace kc

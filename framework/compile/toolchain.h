@@ -1,0 +1,35 @@
+#pragma once
+
+#include <kernelcheck/program.h>
+
+#include <string>
+#include <vector>
+
+namespace kc {
+
+/// The absolute paths of what compiles one language. Those that it has no use for are empty.
+struct Toolchain {
+  std::string compiler;       ///< nvcc or Clang.
+  std::string host_compiler;  ///< nvcc's preprocessor.
+  std::string libclc;
+
+  /// Changes when any part is replaced.
+  std::string version() const;
+};
+
+/// Throws `Unavailable`, saying what to install.
+Toolchain find_toolchain(Language language);
+
+/// Empty when it is not set.
+std::string environment_variable(const char* name);
+
+/// The values of the variables that change what a compiler makes of a source.
+std::string compiler_environment();
+
+/// The values of the variables that choose the compilers and the caches.
+std::string lookup_environment();
+
+/// The folders that the environment adds to the search for headers.
+std::vector<std::string> environment_include_paths();
+
+}  // namespace kc
