@@ -1,15 +1,25 @@
 target_sources(kernelcheck_framework PRIVATE
   any_tensor.cpp
+  arguments.cpp
+  binding.cpp
   byte_ranges.cpp
   call.cpp
+  constant.cpp
   dtype.cpp
   elements.cpp
+  kernel.cpp
   launch.cpp
   layout.cpp
   options.cpp
   poison.cpp
   program.cpp
   result.cpp
+  rng.cpp
   shape.cpp
+  source.cpp
   storage.cpp
   views.cpp)
+
+# A fused multiply-add would make a seed's numbers depend on the processor.
+set_source_files_properties(rng.cpp TARGET_DIRECTORY kernelcheck_framework PROPERTIES COMPILE_OPTIONS
+                            "-ffp-contract=off;-fno-math-errno;-fno-trapping-math")

@@ -1,3 +1,4 @@
+#include <kernelcheck/indices.h>
 #include <kernelcheck/shape.h>
 
 #include <algorithm>
@@ -32,6 +33,13 @@ std::string to_string(const Shape& shape) {
 
 std::ostream& operator<<(std::ostream& stream, const Shape& shape) {
   return stream << to_string(shape);
+}
+
+void detail::reject_index_count(const Shape& shape) {
+  fail(
+      "the shape {} has rank {}, but the function does not take that many indices; it must take "
+      "one for each of 1 to 8 axes",
+      to_string(shape), shape.rank());
 }
 
 }  // namespace kc

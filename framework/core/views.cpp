@@ -1,4 +1,5 @@
 #include <kernelcheck/any_tensor.h>
+#include <kernelcheck/tensor.h>
 
 #include <algorithm>
 #include <utility>
@@ -111,6 +112,18 @@ AnyTensor AnyTensor::masked(std::vector<bool> mask) const {
   AnyTensor view = *this;
   view.layout.mask = std::make_shared<const std::vector<bool>>(std::move(mask));
   return view;
+}
+
+AnyTensor detail::as_matrix(const AnyTensor& tensor) {
+  const int rank = tensor.shape().rank();
+  if (rank > 2) {
+    fail("kc::as_eigen takes rank 2 at most, but the shape is {}; slice or reshape the tensor",
+         to_string(tensor.shape()));
+  }
+  if (tensor.layout.mask)
+    fail("an Eigen matrix has no mask; give kc::as_eigen the unmasked tensor");
+  if (rank == 2) return tensor;
+  return tensor.view({tensor.size(), 1}, {rank == 1 ? tensor.layout.strides[0] : 1, 1}, 0);
 }
 
 }  // namespace kc

@@ -76,11 +76,32 @@ struct Buffer {
   std::shared_ptr<Storage> origin;
 };
 
+/// Picks from a kernel's sources: all in one language, or the one with a file name.
+class SourceChoice {
+ public:
+  SourceChoice(Language language) : language_(language) {}
+  SourceChoice(std::string file) : file_(std::move(file)) {}
+  SourceChoice(const char* file) : file_(file) {}
+
+  /// Throws, listing the sources, when it picks none.
+  std::vector<std::size_t> among(const std::vector<Program>& programs) const;
+
+ private:
+  std::optional<Language> language_;
+  std::string file_;
+};
+
 /// A kernel with its launch and a snapshot of its arguments. Running it does not change it.
 struct Call {
   std::string kernel;
   std::vector<Buffer> buffers;
   std::vector<Invocation> alternatives;  ///< One for each of the kernel's sources, in its order.
+
+  /// This call, but with another launch and arguments for some of the sources. They must have the
+  /// same outputs. Defined in <kernelcheck/kernel.h>.
+  template <class... Args>
+  [[nodiscard]] Call with(const SourceChoice& sources, const Launch& launch,
+                          const Args&... args) const;
 };
 
 struct ByteRange {

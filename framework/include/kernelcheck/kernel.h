@@ -1,0 +1,77 @@
+#pragma once
+
+#include <kernelcheck/arguments.h>
+#include <kernelcheck/call.h>
+#include <kernelcheck/constant.h>
+#include <kernelcheck/source.h>
+
+#include <array>
+#include <map>
+#include <optional>
+#include <source_location>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace kc {
+
+/// An entry point and its alternative sources. Making one, or a variant of one, reads no file and
+/// reports no mistake, so it can be a global: mistakes show when it is called or run.
+class Kernel {
+ public:
+  /// Relative paths, those of includes too, start at the folder of the calling file.
+  Kernel(std::string entry, std::vector<Source> sources, const CompileOptions& options = {},
+         std::source_location where = std::source_location::current());
+  template <std::convertible_to<Source> One>
+  Kernel(std::string entry, const One& source, const CompileOptions& options = {},
+         std::source_location where = std::source_location::current())
+      : Kernel(std::move(entry), std::vector<Source>{source}, options, where) {}
+
+  const std::string& name() const { return name_; }
+
+  // Variants. A later one wins over an earlier one, and over a source's own options.
+
+  [[nodiscard]] Kernel define(const std::string& macro, Constant value = 1) const;
+  /// Gives template arguments to the entry of each CUDA source, and leaves the others alone.
+  template <class... Args>
+  [[nodiscard]] Kernel instantiate(const Args&... args) const {
+    return with_template_arguments({Constant(args)...});
+  }
+  [[nodiscard]] Kernel with_options(
+      CompileOptions options, std::source_location where = std::source_location::current()) const;
+  /// Without the other sources.
+  [[nodiscard]] Kernel only(SourceChoice sources) const;
+
+  /// One for each source, in order.
+  std::vector<Program> programs() const;
+
+  /// Takes a snapshot of the tensors. Nothing runs until the call is given to `run`.
+  template <class... Args>
+  [[nodiscard]] Call operator()(const Launch& launch, const Args&... args) const {
+    return call(launch, std::array<Value, sizeof...(Args)>{detail::to_value(args)...});
+  }
+  /// For a list of arguments that is put together at run time.
+  [[nodiscard]] Call call(const Launch& launch, std::span<const Value> arguments) const;
+
+ private:
+  Kernel with_template_arguments(std::vector<Constant> arguments) const;
+
+  std::string name_;
+  std::vector<Source> sources_;
+  std::vector<SourceChoice> choices_;
+  std::map<std::string, Constant> defines_;
+  std::optional<std::vector<Constant>> template_arguments_;
+};
+
+namespace detail {
+Call rebind(Call call, const SourceChoice& sources, const Launch& launch,
+            std::span<const Value> arguments);
+}  // namespace detail
+
+template <class... Args>
+Call Call::with(const SourceChoice& sources, const Launch& launch, const Args&... args) const {
+  return detail::rebind(*this, sources, launch,
+                        std::array<Value, sizeof...(Args)>{detail::to_value(args)...});
+}
+
+}  // namespace kc
