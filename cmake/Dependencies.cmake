@@ -1,21 +1,7 @@
+# What a program that uses kernelcheck links. The installed package reads this file too.
 find_package(Threads REQUIRED)
 find_package(GTest 1.12 CONFIG REQUIRED)
 find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_package(fmt 9 CONFIG REQUIRED)
 find_package(hwy 1.0 CONFIG REQUIRED)
-find_package(nlohmann_json 3.11 CONFIG REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(OpenCL REQUIRED)
-
-# Only our own CUDA tests and examples need it; the library looks for nvcc at run time.
-if(KC_BUILD_TESTS)
-  if(KC_WITH_CUDA)
-    find_program(KC_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
-  else()
-    set(KC_NVCC "")
-  endif()
-  if(NOT KC_NVCC)
-    message(NOTICE "kernelcheck: building without the CUDA Toolkit, so the CUDA tests and examples "
-                   "are left out. The OpenCL C ones still run.")
-  endif()
-endif()

@@ -1,0 +1,19 @@
+# quickstart/ is a project of its own, which selftests/package builds against the installed package.
+
+kernelcheck_add_test(examples_test
+                     SOURCES saxpy/saxpy_test.cpp matmul/matmul_test.cpp reduce/reduce_test.cpp
+                     PROPERTIES ENVIRONMENT ${kc_test_environment})
+kc_own_target(examples_test)
+if(KC_NVCC)
+  target_compile_definitions(examples_test PRIVATE EXAMPLES_WITH_CUDA)
+endif()
+
+# This one must fail, so CTest looks for its report.
+add_executable(overrun_test overrun/overrun_test.cpp)
+kc_own_target(overrun_test)
+target_link_libraries(overrun_test PRIVATE kernelcheck::main)
+add_test(NAME Overrun.IsReported COMMAND overrun_test --gtest_filter=*/cpu)
+set_tests_properties(Overrun.IsReported PROPERTIES
+  LABELS cpu
+  ENVIRONMENT "${kc_test_environment};KC_BACKENDS=cpu;KC_REQUIRE=cpu"
+  PASS_REGULAR_EXPRESSION "overrun_test.cpp:15: Failure.*out-of-bounds.*overrun.cl:5.* 1 FAILED TEST")

@@ -1,0 +1,8 @@
+add_executable(compare_speed compare_speed.cpp measure.cpp workloads.cpp)
+kc_own_target(compare_speed)
+target_compile_definitions(compare_speed PRIVATE EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+target_link_libraries(compare_speed PRIVATE kernelcheck::backends fmt::fmt)
+
+# Only that it works: no test judges a time.
+add_test(NAME Benchmark.RunsEveryContender COMMAND compare_speed --smoke)
+set_tests_properties(Benchmark.RunsEveryContender PROPERTIES ENVIRONMENT ${kc_test_environment})
