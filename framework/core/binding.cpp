@@ -54,22 +54,29 @@ class Binder {
     Argument argument = value.argument;
     Relocations relocations;
     for (const InnerPointer& inner : value.inner) {
-      if (!inner.target.tensor.storage) continue;
       const Relocation relocation = relocate(inner);
-      if (relocations.add(relocation)) argument.relocations.push_back(relocation);
+      if (relocations.add(relocation) && relocation.region != kNull) {
+        argument.relocations.push_back(relocation);
+      }
     }
     invocation_.arguments.push_back(std::move(argument));
   }
 
  private:
+  /// The region of a null pointer, which takes up its bytes but needs no relocation.
+  static constexpr std::size_t kNull = SIZE_MAX;
+
   Relocation relocate(const InnerPointer& pointer) {
     const Pointer& target = pointer.target;
+    if (!target.tensor.storage) return {pointer.at, kNull};
     const std::size_t region = region_for(target);
     const std::size_t buffer = invocation_.regions[region].buffer;
     for (const InnerPointer& inner : target.inner) {
-      if (!inner.target.tensor.storage) {
-        store_null(buffer, inner.at);
-      } else if (const Relocation stored = relocate(inner); stored_in_[buffer].add(stored)) {
+      const Relocation stored = relocate(inner);
+      if (!stored_in_[buffer].add(stored)) continue;
+      if (stored.region == kNull) {
+        store_null(buffer, stored.at);
+      } else {
         invocation_.stored_pointers.push_back({buffer, stored});
       }
     }

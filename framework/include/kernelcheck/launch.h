@@ -56,4 +56,10 @@ Launch cover(Dim3 extent, const CoverOptions& options);
 /// Exactly `global` threads, as OpenCL counts them. `local` must divide it.
 Launch nd_range(Dim3 global, std::optional<Dim3> local = std::nullopt);
 
+/// For `local` in braces, which make no `optional`. As a template, it loses where both fit.
+template <class = void>
+Launch nd_range(Dim3 global, Dim3 local) {
+  return nd_range(global, std::optional(local));
+}
+
 }  // namespace kc
