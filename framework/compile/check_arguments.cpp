@@ -111,7 +111,10 @@ bool elements_fit(ElementType given, const Parameter& parameter, Language langua
   const ElementType wanted = *parameter.element;
   const bool takes_bytes =
       is_integer(wanted.dtype) && wanted.size == 1 && parameter.components == 1;
-  if (takes_bytes) return true;
+  // Such as pixels, kept as 32-bit integers, for a uchar4*.
+  const bool is_packed = is_integer(given.dtype) && is_integer(wanted.dtype) &&
+                         given.size == wanted.size * parameter.components;
+  if (takes_bytes || is_packed) return true;
   if (wanted.dtype == structure) return given.dtype != structure || given.size == wanted.size;
   if (given.dtype != structure) return are_alike(part_of(given), part_of(wanted));
   if (parameter.components == 1) return given.size % wanted.size == 0;

@@ -94,7 +94,8 @@ std::string compile_to_ir(const Program& program, const Toolchain& toolchain,
   for (const std::string& library : {std::string("builtins.bc"), toolchain.libclc}) {
     append(command, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
   }
-  if (program.options.fast_math) command.emplace_back("-cl-fast-relaxed-math");
+  // Without the second flag, the back end still divides and takes roots exactly.
+  if (program.options.fast_math) append(command, {"-cl-fast-relaxed-math", "-ffp-contract=fast"});
   append(command, preprocessor_arguments(program));
   append(command, flags.others);
   append(command, {"-emit-llvm", "-S", "unit.cl", "-o", "unit.ll"});

@@ -151,11 +151,11 @@ class Adapter {
           subprogram.substr(0, std::min(subprogram.find(", retainedNodes"), subprogram.size() - 1)),
           id + 1, between(subprogram, " line: ", ","));
     }
-    entries_ += fmt::format(
-        "define {}void {}({}) convergent nounwind {} {{\n{}  call void {}({}) alwaysinline{}\n  "
-        "ret void{}\n}}\n",
-        kKernelConvention, name, fmt::join(parameters, ", "), scope, addresses, body_of(name),
-        fmt::join(arguments, ", "), location, location);
+    // The body's attributes hold the floating-point mode.
+    entries_ += fmt::format("define {}void {}({}) #{} {} {{\n", kKernelConvention, name,
+                            fmt::join(parameters, ", "), between(definition, " #", " "), scope);
+    entries_ += fmt::format("{}  call void {}({}) alwaysinline{}\n  ret void{}\n}}\n", addresses,
+                            body_of(name), fmt::join(arguments, ", "), location, location);
   }
 
   // The strings or numbers of the list that is attached to `definition` under `kind`.

@@ -64,7 +64,10 @@ Flags::Flags(const CompileOptions& options) {
       return flag->starts_with(known.written);
     });
     std::string value;
-    if (spelling != std::end(kPreprocessorFlags)) {
+    const bool forwards_next = flag->starts_with("-X") && !text::contains(*flag, "=");
+    if (forwards_next && flag + 1 != options.flags.end()) {
+      others.push_back(*flag++);
+    } else if (spelling != std::end(kPreprocessorFlags)) {
       value = text::trim(std::string_view(*flag).substr(spelling->written.size()));
       if (value.starts_with('=')) value.erase(0, 1);
       if (value.empty() && flag + 1 != options.flags.end()) value = *++flag;

@@ -8,10 +8,10 @@ NATIVE(sin, __nvvm_sin_approx_f(x))
 NATIVE(cos, __nvvm_cos_approx_f(x))
 NATIVE(tan, native_sin(x) / native_cos(x))
 NATIVE(exp2, __nvvm_ex2_approx_f(x))
-NATIVE(exp, native_exp2(M_LOG2E_F* x))
+NATIVE(exp, native_exp2(1 / M_LN2_F * x))
 NATIVE(exp10, native_exp2(M_LN10_F / M_LN2_F * x))
 NATIVE(log2, __nvvm_lg2_approx_f(x))
-NATIVE(log, M_LN2_F* native_log2(x))
+NATIVE(log, native_log2(x) * M_LN2_F)
 NATIVE(log10, M_LN2_F / M_LN10_F * native_log2(x))
 
 BUILTIN float native_powr(float x, float y) { return native_exp2(y * native_log2(x)); }
@@ -28,8 +28,11 @@ BUILTIN float ldexp(float x, int n) { return (float)(x * power_of_two(clamp(n, -
 // earlier one that does is followed by a factor small enough to make the result zero anyway.
 BUILTIN double ldexp(double x, int n) {
   n = clamp(n, -2200, 2200);
-  for (; n > 1023; n -= 1023) x *= power_of_two(1023);
-  for (; n < -1022; n += 1022 - DBL_MANT_DIG) x *= power_of_two(DBL_MANT_DIG - 1022);
+  for (int i = 0; i < 2; ++i) {
+    const int step = n > 1023 ? 1023 : n < -1022 ? DBL_MANT_DIG - 1022 : 0;
+    x *= power_of_two(step);
+    n -= step;
+  }
   return x * power_of_two(n);
 }
 
