@@ -53,6 +53,8 @@ std::int64_t Field::checked(std::int64_t index, std::size_t length) {
   return index;
 }
 
+Pointer::Pointer(std::nullptr_t) {}
+
 Pointer::Pointer(AnyTensor elements, Direction use, std::string label)
     : tensor(std::move(elements)),
       direction(use),
@@ -135,12 +137,12 @@ Pointer pointers(std::vector<Pointer> targets, std::string name) {
   return array;
 }
 
-void detail::require_view(const AnyTensor& temporary, Direction direction) {
-  if (temporary.storage.use_count() != 1) return;
+void detail::require_view(const Pointer& pointer) {
+  if (pointer.tensor.storage.use_count() > 2) return;
   fail(
       "kc::{} was given a temporary tensor, so nothing could see what the kernel writes; keep "
       "the tensor in a variable, or use kc::scratch",
-      to_string(direction));
+      to_string(pointer.direction));
 }
 
 Value detail::local(ElementType type, std::int64_t count, std::string name) {

@@ -16,7 +16,7 @@ struct InnerPointer;
 
 /// A device pointer to a tensor, as `kc::in`, `out`, `inout` and `scratch` make it, or null.
 struct Pointer {
-  Pointer(std::nullptr_t) {}
+  Pointer(std::nullptr_t);
   /// Throws if the elements of an `out` tensor overlap each other.
   Pointer(AnyTensor elements, Direction use, std::string label = {});
 
@@ -63,22 +63,23 @@ inline constexpr bool is_tensor<Tensor<T>> = true;
 template <class T>
 concept SomeTensor = is_tensor<std::remove_cvref_t<T>>;
 
-inline const AnyTensor& untyped(const AnyTensor& tensor) { return tensor; }
+inline AnyTensor untyped(const AnyTensor& tensor) { return tensor; }
 template <class T>
-const AnyTensor& untyped(const Tensor<T>& tensor) {
+AnyTensor untyped(const Tensor<T>& tensor) {
   return tensor.any();
 }
 
-/// Throws unless another tensor shares the storage.
-void require_view(const AnyTensor& temporary, Direction direction);
+/// Throws if only `pointer` and the temporary that it was made from hold the storage.
+void require_view(const Pointer& pointer);
 
 template <class T>
 Pointer output(T&& tensor, Direction direction, std::string name) {
   using Given = std::remove_reference_t<T>;
   static_assert(!std::is_const_v<Given> || std::is_same_v<Given, const AnyTensor>,
                 "the kernel writes to kc::out and kc::inout; declare the tensor without const");
-  if constexpr (!std::is_lvalue_reference_v<T>) require_view(untyped(tensor), direction);
-  return {untyped(tensor), direction, std::move(name)};
+  Pointer pointer(untyped(tensor), direction, std::move(name));
+  if constexpr (!std::is_lvalue_reference_v<T>) require_view(pointer);
+  return pointer;
 }
 
 Value local(ElementType type, std::int64_t count, std::string name);

@@ -32,7 +32,8 @@ struct Field {
   template <class Struct, class Member, class Slot>
   Field(Member Struct::* member, std::type_identity<Slot>, std::int64_t index)
       : struct_size(sizeof(Struct)) {
-    static_assert(std::is_pointer_v<Slot> || (std::is_integral_v<Slot> && sizeof(Slot) == 8),
+    static_assert(std::is_pointer_v<Slot> || std::is_same_v<Slot, std::uintptr_t> ||
+                      std::is_same_v<Slot, unsigned long long>,
                   "this member cannot hold a pointer; for an array, write {&Struct::array, index}");
     alignas(Struct) std::byte object[sizeof(Struct)];
     const auto* address = &(reinterpret_cast<const Struct*>(object)->*member);
