@@ -28,7 +28,8 @@ bool configures_toolkit(std::string_view macro) {
 std::string response_file(const Program& program) {
   std::string text;
   for (const auto& [name, value] : program.options.defines) {
-    if (configures_toolkit(name)) text += string_literal("-D" + name + "=" + value) + '\n';
+    if (configures_toolkit(name))
+      text += string_literal(fmt::format("-D{}={}", name, value)) + '\n';
   }
   for (const std::string& argument : preprocessor_arguments(program)) {
     text += string_literal(argument) + '\n';

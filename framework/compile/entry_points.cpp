@@ -44,7 +44,7 @@ std::vector<std::string> template_names(const Program& program) {
 }  // namespace
 
 std::string source_name(std::string_view symbol) {
-  const std::string name = name_with_parameters(symbol);
+  std::string name = name_with_parameters(symbol);
   if (!name.ends_with(')')) return name;
   std::size_t open = name.size();
   for (int depth = 0; open-- > 0;) {
