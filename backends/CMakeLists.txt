@@ -1,4 +1,7 @@
-kc_add_library(backends arguments.cpp backend_list.cpp execute.cpp launch_limits.cpp)
+kc_add_library(backends arguments.cpp backend_list.cpp device_health.cpp execute.cpp
+               launch_limits.cpp transfers.cpp)
 target_link_libraries(kernelcheck_backends PUBLIC kernelcheck::framework PRIVATE fmt::fmt)
 
 add_subdirectory(cpu)
+add_subdirectory(cuda)
+add_subdirectory(opencl)

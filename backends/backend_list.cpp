@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <mutex>
 
+#include "backends/cuda/cuda_backend.h"
+#include "backends/opencl/opencl_backend.h"
+
 namespace kc {
 namespace {
 
@@ -27,7 +30,10 @@ std::size_t index_of(std::string_view backend, std::string_view asked_by) {
 }  // namespace
 
 std::span<const Backend> backends() {
-  static const std::vector<Backend> kBackends = {};
+  static const std::vector<Backend> kBackends = {
+      {"opencl", [] { return opencl::open_devices({}); }},
+      {"cuda", cuda::open_devices},
+  };
   return kBackends;
 }
 

@@ -111,10 +111,7 @@ class LaunchFitter {
   }
 
   void choose_block() {
-    const Dim3 grid = launch_.grid;
-    const Dim3 block = launch_.block;
-    const Dim3 global =
-        with_rank({grid.x * block.x, grid.y * block.y, grid.z * block.z}, launch_.rank());
+    const Dim3 global = global_size(launch_);
     launch_.block = with_rank(block_for(global), global.rank);
     launch_.grid = grid_for(global, launch_.block);
     launch_.any_block = false;
@@ -205,6 +202,11 @@ class LaunchFitter {
 };
 
 }  // namespace
+
+Dim3 global_size(const Launch& launch) {
+  const auto along = [&](int axis) { return launch.grid[axis] * launch.block[axis]; };
+  return with_rank({along(0), along(1), along(2)}, launch.rank());
+}
 
 void fit_launch(const Call& call, Invocation& invocation, const Signature& signature,
                 const DeviceInfo& device) {

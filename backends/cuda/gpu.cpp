@@ -1,0 +1,64 @@
+#include "backends/cuda/gpu.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace kc::cuda {
+namespace {
+
+int device_at(const Driver& driver, int ordinal) {
+  int device = 0;
+  driver.call(&Driver::device_get, &device, ordinal);
+  return device;
+}
+
+}  // namespace
+
+Gpu::Gpu(const Driver& loaded, int ordinal)
+    : driver(loaded), device(device_at(loaded, ordinal)), info(query_info()), health(info) {}
+
+Gpu::~Gpu() {
+  if (context_ != nullptr && !health.is_hung()) driver.context_release.unchecked(device);
+}
+
+Gpu::Scope::Scope(Gpu& gpu) : gpu_(gpu), lock_(gpu.mutex_) {
+  if (gpu.context_ == nullptr) gpu.driver.call(&Driver::context_retain, &gpu.context_, gpu.device);
+  gpu.driver.call(&Driver::context_push, gpu.context_);
+}
+
+Gpu::Scope::~Scope() {
+  ContextHandle popped = nullptr;
+  gpu_.driver.context_pop.unchecked(&popped);
+}
+
+int Gpu::attribute(int which) const {
+  int value = 0;
+  driver.call(&Driver::device_get_attribute, &value, which, device);
+  return value;
+}
+
+void Gpu::throw_driver_error(const Program& program, const DriverError& error) const {
+  throw Error(fmt::format(
+      "{} ({}) on cuda ({}): {}{}", program.entry, program.name(), info.name, error.what(),
+      error.status == kOutOfMemory ? "; use smaller tensors, or run fewer tests at once" : ""));
+}
+
+DeviceInfo Gpu::query_info() const {
+  std::array<char, 256> name{};
+  driver.call(&Driver::device_get_name, name.data(), static_cast<int>(name.size()) - 1, device);
+  std::size_t memory = 0;
+  driver.call(&Driver::device_total_mem, &memory, device);
+  const int shared = std::max(attribute(kMaxShared), attribute(kMaxSharedOptIn));
+  return {.backend = "cuda",
+          .name = name.data(),
+          .languages = {Language::cuda, Language::ptx, Language::opencl_c},
+          .limits = {.threads_per_block = attribute(kMaxThreadsPerBlock),
+                     .block = {attribute(kMaxBlockX), attribute(kMaxBlockY), attribute(kMaxBlockZ)},
+                     .grid = {attribute(kMaxGridX), attribute(kMaxGridY), attribute(kMaxGridZ)},
+                     .shared_bytes = static_cast<std::size_t>(shared),
+                     .buffer_bytes = memory}};
+}
+
+}  // namespace kc::cuda
