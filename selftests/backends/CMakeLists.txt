@@ -1,0 +1,20 @@
+add_library(stand_in_cuda SHARED stand_in/driver.cpp)
+kc_own_target(stand_in_cuda)
+
+kc_add_selftest(backends_test SOURCES cuda_test.cpp execute_test.cpp opencl_test.cpp
+                LIBRARIES kernelcheck::backends stand_in_cuda)
+target_compile_definitions(backends_test PRIVATE STAND_IN_CUDA="$<TARGET_FILE:stand_in_cuda>")
+
+if(KC_NVCC)
+  file(REAL_PATH ${KC_NVCC} nvcc)
+  cmake_path(GET nvcc PARENT_PATH toolkit_bin)
+  find_program(KC_PTXAS ptxas HINTS ${toolkit_bin})
+  find_path(KC_CUDA_INCLUDE cuda.h HINTS ${toolkit_bin}/../include)
+  if(KC_PTXAS)
+    set_source_files_properties(cuda_test.cpp PROPERTIES COMPILE_DEFINITIONS PTXAS="${KC_PTXAS}")
+  endif()
+  if(KC_CUDA_INCLUDE)
+    target_sources(backends_test PRIVATE cuda_header_check.cpp)
+    target_include_directories(backends_test SYSTEM PRIVATE ${KC_CUDA_INCLUDE})
+  endif()
+endif()
