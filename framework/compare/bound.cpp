@@ -81,7 +81,7 @@ void Bound::apply_median(const Deviations& deviations) {
 
 std::string to_string(const Bound& bound, DType actual) {
   if (bound.rtol == 0 && bound.atol == 0) return "none, so the values must be equal";
-  const std::string formula =
+  std::string formula =
       fmt::format("|error| <= {:.3g} + {:.3g} * |expected|", bound.atol, bound.rtol);
   if (!bound.follows_median) return formula;
   return fmt::format("{} (the default for {}, scaled to the median |expected|)", formula,
