@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "backends/cpu/cpu_backend.h"
 #include "backends/cuda/cuda_backend.h"
 #include "backends/opencl/opencl_backend.h"
 
@@ -31,6 +32,7 @@ std::size_t index_of(std::string_view backend, std::string_view asked_by) {
 
 std::span<const Backend> backends() {
   static const std::vector<Backend> kBackends = {
+      {"cpu", cpu::open_devices},
       {"opencl", [] { return opencl::open_devices({}); }},
       {"cuda", cuda::open_devices},
   };

@@ -1,0 +1,25 @@
+set(simd_sources
+    instructions/atomics.cpp instructions/bits.cpp instructions/comparisons.cpp
+    instructions/conversions.cpp instructions/floats.cpp instructions/halves.cpp
+    instructions/integers.cpp instructions/memory.cpp instructions/warp.cpp)
+set(sources
+    cpu_backend.cpp launch.cpp
+    checks/bounds.cpp checks/convergence.cpp checks/names.cpp checks/termination.cpp
+    decode/block_order.cpp decode/decoder.cpp decode/emitter.cpp decode/function_builder.cpp
+    decode/liveness.cpp decode/lower_arithmetic.cpp decode/lower_calls.cpp
+    decode/lower_collectives.cpp decode/lower_comparisons.cpp decode/lower_function.cpp
+    decode/lower_memory.cpp decode/register_pool.cpp decode/simplify.cpp decode/sites.cpp
+    decode/special_registers.cpp decode/stack_frame.cpp decode/variables.cpp
+    instructions/addressing.cpp instructions/control.cpp instructions/device_library.cpp
+    instructions/table.cpp
+    machine/barriers.cpp machine/block.cpp machine/collectives.cpp machine/machine.cpp
+    machine/scheduler.cpp machine/warp.cpp)
+target_sources(kernelcheck_backends PRIVATE ${sources} ${simd_sources})
+target_link_libraries(kernelcheck_backends PRIVATE hwy::hwy Boost::headers)
+
+# Without the first two, a result's bits would depend on the SIMD target; without the next two,
+# per-lane loops do not vectorise. Processors older than AVX2 share the portable target.
+set_source_files_properties(
+  ${simd_sources} TARGET_DIRECTORY kernelcheck_backends PROPERTIES
+  COMPILE_OPTIONS "-fno-fast-math;-ffp-contract=off;-fno-math-errno;-fno-trapping-math"
+  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=HWY_SSSE3+HWY_SSE4")

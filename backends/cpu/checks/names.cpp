@@ -1,0 +1,153 @@
+#include "backends/cpu/checks/names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kc::cpu {
+namespace {
+
+std::string short_form(const Location& location) {
+  return fmt::format("{}:{}", location.file.substr(location.file.rfind('/') + 1), location.line);
+}
+
+std::string coordinates(const Dim3& extents, std::uint64_t number) {
+  const Dim3 position = position_in(extents, number);
+  return fmt::format("({},{},{})", position.x, position.y, position.z);
+}
+
+std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
+
+}  // namespace
+
+std::string_view verb_of(const Op& op) {
+  return op.info->role == Role::store    ? "writes"
+         : op.info->role == Role::atomic ? "atomically updates"
+                                         : "reads";
+}
+
+std::string Names::place(std::uint32_t site) const {
+  const std::vector<Location>& lines = machine_.code().sites[site].lines;
+  if (lines.size() == 1) return short_form(lines.front());
+  return fmt::format("{} (called from {})", short_form(lines.front()), short_form(lines.back()));
+}
+
+std::vector<Location> Names::locations(const std::vector<std::uint32_t>& sites) const {
+  std::vector<Location> all;
+  all.reserve(sites.size());
+  for (const std::uint32_t site : sites) all.push_back(machine_.code().sites[site].lines.front());
+  for (const std::uint32_t site : sites) {
+    for (const Location& line : machine_.code().sites[site].lines) {
+      if (std::ranges::count(all, line) == 0) all.push_back(line);
+    }
+  }
+  return all;
+}
+
+std::string Names::block(std::uint64_t number) const {
+  return "block " + coordinates(invocation_.launch.grid, number);
+}
+
+std::string Names::thread(int index) const {
+  return "thread " + coordinates(invocation_.launch.block, index);
+}
+
+std::string Names::thread(std::uint64_t block_number, int index) const {
+  return fmt::format("{} of {}", thread(index), block(block_number));
+}
+
+std::string Names::lanes(LaneMask mask) {
+  std::vector<std::string> runs;
+  for (LaneMask rest = mask; rest != 0;) {
+    const int first = first_lane(rest);
+    const int last = first + std::countr_one(rest >> first) - 1;
+    runs.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
+    rest &= ~first_lanes(last + 1);
+  }
+  return fmt::format("lane{} {}", std::has_single_bit(mask) ? "" : "s", fmt::join(runs, ", "));
+}
+
+std::optional<std::size_t> Names::buffer_of(const Array& array) const {
+  const std::size_t variables = machine_.code().variables_in(Space::global).size();
+  if (array.space != Space::global || array.index < variables) return std::nullopt;
+  return array.index - variables;
+}
+
+const Region* Names::first_region(const Array& array) const {
+  const auto found = std::ranges::find(invocation_.regions, buffer_of(array), &Region::buffer);
+  return found == invocation_.regions.end() ? nullptr : &*found;
+}
+
+const Argument* Names::local_argument(const Array& array) const {
+  std::size_t index = machine_.code().variables_in(Space::shared).size();
+  for (const Argument& argument : invocation_.arguments) {
+    if (array.space != Space::shared || argument.kind != Argument::Kind::local) continue;
+    if (index++ == array.index) return &argument;
+  }
+  return nullptr;
+}
+
+std::string Names::array(const Array& array) const {
+  if (buffer_of(array)) {
+    const Region* const region = first_region(array);
+    return region != nullptr ? region->name : "(another source's buffer)";
+  }
+  if (array.space == Space::param) return invocation_.arguments[array.index].name;
+  const Argument* const argument = local_argument(array);
+  const std::string& name = argument != nullptr
+                                ? argument->name
+                                : machine_.code().variables_in(array.space)[array.index].name;
+  if (array.space == Space::local) return fmt::format("{} array", by_language("private", "local"));
+  if (array.space == Space::shared)
+    return fmt::format("{} {}", by_language("local", "shared"), name);
+  return array.space == Space::constant ? "constant " + name : name;
+}
+
+std::int64_t Names::element_size(const Array& array, const Op& op) const {
+  if (const Region* const region = first_region(array))
+    return static_cast<std::int64_t>(region->type.size);
+  const std::size_t components = op.info->role == Role::load    ? op.info->outputs.size()
+                                 : op.info->role == Role::store ? op.info->inputs.size() - 1
+                                                                : 1;
+  return std::max<std::int64_t>(op.size / static_cast<std::int64_t>(components), 1);
+}
+
+std::string Names::element(const Region& region, std::int64_t flat) {
+  return fmt::format("{}[{}]", region.name, fmt::join(region.layout.index_of(flat), ", "));
+}
+
+std::string Names::element(const Array& array, std::int64_t offset, const Op& op) const {
+  for (const Region& region : invocation_.regions) {
+    if (region.buffer != buffer_of(array)) continue;
+    const std::int64_t position = floor_divide(offset, static_cast<std::int64_t>(region.type.size));
+    std::optional<std::int64_t> flat;
+    region.layout.for_each_run([&](const Layout::Run& run) {
+      if (position >= run.position && position < run.position + run.length) {
+        flat = run.flat + (position - run.position);
+      }
+    });
+    if (flat) return element(region, *flat);
+  }
+  // Outside every view, the index is the one that the kernel's pointer takes.
+  const Region* const region = first_region(array);
+  return fmt::format("{}[{}]", this->array(array),
+                     floor_divide(offset, element_size(array, op)) -
+                         (region != nullptr ? region->layout.offset : 0));
+}
+
+std::string Names::extent(const Array& array, const Op& op) const {
+  const std::int64_t size = element_size(array, op);
+  const std::int64_t count = static_cast<std::int64_t>(array.size) / size;
+  const Region* const region = first_region(array);
+  if (region == nullptr)
+    return fmt::format("it has {} bytes, room for {} of this size", array.size, count);
+  if (region->layout.offset == 0 && region->layout.shape.size() == count) {
+    const bool is_flat = region->layout.shape.rank() < 2;
+    return fmt::format("{} has {} element{}{}", region->name, count, count == 1 ? "" : "s",
+                       is_flat ? "" : fmt::format(" ({})", to_string(region->layout.shape)));
+  }
+  return fmt::format("the tensor that {0} is a view of runs from {0}[{1}] to {0}[{2}]",
+                     region->name, -region->layout.offset, count - region->layout.offset - 1);
+}
+
+}  // namespace kc::cpu

@@ -1,0 +1,67 @@
+#include "backends/cpu/cpu_backend.h"
+
+#include <map>
+#include <mutex>
+
+#include "backends/cpu/decode/decoder.h"
+#include "backends/cpu/launch.h"
+
+namespace kc::cpu {
+namespace {
+
+class CpuExecutable : public Executable {
+ public:
+  CpuExecutable(std::shared_ptr<const PtxKernel> kernel, Code code)
+      : kernel_(std::move(kernel)), code_(std::move(code)) {}
+
+  const Signature& signature() const override { return kernel_->signature; }
+  Execution launch(const Call& call, const Invocation& invocation,
+                   const RunOptions& options) const override {
+    return run_checked(code_, call, invocation, options);
+  }
+
+ private:
+  std::shared_ptr<const PtxKernel> kernel_;
+  Code code_;
+};
+
+class CpuDevice : public Device {
+ public:
+  const DeviceInfo& info() const override { return info_; }
+
+  std::shared_ptr<const Executable> load(const Program& program) override {
+    const std::shared_ptr<const PtxKernel> kernel = compile_to_ptx(program);
+    const std::scoped_lock lock(mutex_);
+    auto& executable = loaded_[kernel];
+    if (!executable) {
+      executable = std::make_shared<CpuExecutable>(
+          kernel, decode(*kernel, program.files.back().path, table_));
+    }
+    return executable;
+  }
+
+ private:
+  // Those of compute capability 9.0, the most generous.
+  DeviceInfo info_{.backend = "cpu",
+                   .name = "checked virtual GPU",
+                   .languages = {Language::cuda, Language::ptx, Language::opencl_c},
+                   .runs_every_source = true,
+                   .limits = {.threads_per_block = 1024,
+                              .block = {1024, 1024, 64},
+                              .grid = {INT32_MAX, 65535, 65535},
+                              .shared_bytes = 227 << 10,
+                              .buffer_bytes = Storage::kMaxBytes}};
+  Table table_ = make_table();
+  std::mutex mutex_;
+  std::map<std::shared_ptr<const PtxKernel>, std::shared_ptr<const Executable>> loaded_;
+};
+
+}  // namespace
+
+std::vector<std::unique_ptr<Device>> open_devices() {
+  std::vector<std::unique_ptr<Device>> devices;
+  devices.push_back(std::make_unique<CpuDevice>());
+  return devices;
+}
+
+}  // namespace kc::cpu

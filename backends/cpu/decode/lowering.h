@@ -1,0 +1,42 @@
+#pragma once
+
+#include "backends/cpu/decode/function_builder.h"
+
+/// Each of these turns the builder's current PTX instruction into ops. It takes from the opcode
+/// the modifiers that it understands.
+namespace kc::cpu {
+
+using Lower = void (*)(FunctionBuilder& builder, Opcode& opcode);
+
+/// For any instruction that is one row of the table.
+void lower_per_lane(FunctionBuilder& builder, Opcode& opcode);
+void lower_with_carry(FunctionBuilder& builder, Opcode& opcode);
+void lower_move(FunctionBuilder& builder, Opcode& opcode);
+void lower_convert(FunctionBuilder& builder, Opcode& opcode);
+
+void lower_select(FunctionBuilder& builder, Opcode& opcode);
+void lower_select_by_sign(FunctionBuilder& builder, Opcode& opcode);
+void lower_set_predicate(FunctionBuilder& builder, Opcode& opcode);
+void lower_set(FunctionBuilder& builder, Opcode& opcode);
+
+void lower_load(FunctionBuilder& builder, Opcode& opcode);
+void lower_store(FunctionBuilder& builder, Opcode& opcode);
+void lower_atomic(FunctionBuilder& builder, Opcode& opcode);
+void lower_fence(FunctionBuilder& builder, Opcode& opcode);
+void lower_convert_address(FunctionBuilder& builder, Opcode& opcode);
+void lower_test_space(FunctionBuilder& builder, Opcode& opcode);
+
+void lower_barrier(FunctionBuilder& builder, Opcode& opcode);
+void lower_shuffle(FunctionBuilder& builder, Opcode& opcode);
+void lower_vote(FunctionBuilder& builder, Opcode& opcode);
+void lower_match(FunctionBuilder& builder, Opcode& opcode);
+void lower_reduce(FunctionBuilder& builder, Opcode& opcode);
+void lower_active_mask(FunctionBuilder& builder, Opcode& opcode);
+
+void lower_call(FunctionBuilder& builder, Opcode& opcode);
+
+/// The whole function. `sites` are those of `SiteTable::sites_of`.
+Routine lower_function(Unit& unit, const ptx::Function& function,
+                       const std::vector<std::uint32_t>& sites);
+
+}  // namespace kc::cpu

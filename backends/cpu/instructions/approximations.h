@@ -1,0 +1,36 @@
+#pragma once
+
+#include "backends/cpu/instructions/small_floats.h"
+
+/// For the `.approx` instructions. These are well inside PTX's error bounds, but do not give
+/// the hardware's bits. Unlike the C library's, they vectorise.
+namespace kc::cpu {
+
+constexpr float approximate_exp2(float x) {
+  constexpr double kShifter = 0x1.8p52;  // Adding it leaves the nearest integer in the low bits.
+  const double clamped = x < -200 ? -200 : x > 200 ? 200 : x;
+  const double shifted = clamped + kShifter;
+  const double t = (clamped - (shifted - kShifter)) * 0.6931471805599453;
+  double series = 1.0 / 362880;
+  for (const double factorial : {40320.0, 5040.0, 720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0}) {
+    series = series * t + 1 / factorial;
+  }
+  const auto scale = std::bit_cast<double>((std::bit_cast<U64>(shifted) + 1023) << 52);
+  return canonical(static_cast<float>(series * scale));
+}
+
+constexpr float approximate_log2(float x) {
+  // x = m * 2^e, with m between the square roots of 1/2 and 2.
+  const U64 bits = std::bit_cast<U64>(double{x});
+  const S32 exponent = static_cast<S32>((bits - 0x3FE6A09E667F3BCD) >> 32) >> 20;
+  const auto m = std::bit_cast<double>(bits - (static_cast<U64>(exponent) << 52));
+  const double s = (m - 1) / (m + 1);
+  double series = 1.0 / 11;
+  for (const double odd : {9.0, 7.0, 5.0, 3.0, 1.0}) series = series * (s * s) + 1 / odd;
+  const auto result = static_cast<float>(exponent + series * s * 2.8853900817779268);
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  const float special = x == 0 ? -kInfinity : x > 0 ? kInfinity : std::bit_cast<float>(0x7FFFFFFF);
+  return x > 0 && x < kInfinity ? result : special;
+}
+
+}  // namespace kc::cpu

@@ -1,0 +1,103 @@
+#include "backends/cpu/instructions/control.h"
+
+#include <fmt/core.h>
+
+#include <cfenv>
+
+#include "backends/cpu/machine/machine.h"
+
+namespace kc::cpu {
+namespace {
+
+template <class T>
+const Op* broadcast(const Op& op, Warp& warp, T value) {
+  for (const int lane : EachLane(warp.active)) warp.lanes<T>(op.slots[0])[lane] = value;
+  return &op + 1;
+}
+
+// Parks each group of active lanes that share a value of the op's input.
+template <class Park>
+const Op* split_by_input(const Op& op, Warp& warp, Park park) {
+  const auto* const values = warp.lanes<std::uint32_t>(op.slots[0]);
+  warp.work += op.cost;
+  for (LaneMask rest = warp.active; rest != 0;) {
+    const std::uint32_t value = values[first_lane(rest)];
+    LaneMask group = 0;
+    for (const int lane : EachLane(rest)) group |= values[lane] == value ? lane_bit(lane) : 0;
+    park(value, group);
+    rest &= ~group;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const Op* jump(const Op& op, Warp& warp) { return warp.jump(op, &op + op.targets[0]); }
+
+const Op* jump_through_table(const Op& op, Warp& warp) {
+  return split_by_input(op, warp, [&](std::uint32_t index, LaneMask lanes) {
+    const std::vector<std::int32_t>& targets = op.info->targets;
+    if (index >= targets.size()) {
+      throw Halt{Halt::Reason::invalid, &warp, &op, lanes,
+                 fmt::format("jumps to entry {} of a table of {}", index, targets.size())};
+    }
+    warp.park_jump(op, &op + targets[index], lanes);
+  });
+}
+
+const Op* call_function(const Op& op, Warp& warp) {
+  const Op* const next = &op + 1;
+  broadcast(op, warp, static_cast<std::uint32_t>(next - warp.machine->code().ops.data()));
+  if (!op.info->in_library) warp.call_site = op.info->site;
+  // With no loops, calls alone can take any time, so they must be able to yield too.
+  return warp.jump(op, &op + op.targets[0]);
+}
+
+const Op* return_to_caller(const Op& op, Warp& warp) {
+  return split_by_input(op, warp, [&](std::uint32_t index, LaneMask lanes) {
+    warp.park(&warp.machine->code().ops[index], lanes, Path::State::ready);
+  });
+}
+
+const Op* exit_threads(const Op& op, Warp& warp) {
+  warp.work += op.cost;
+  warp.live &= ~warp.active;
+  return nullptr;
+}
+
+const Op* trap(const Op& op, Warp& warp) {
+  throw Halt{Halt::Reason::trap, &warp, &op, warp.active};
+}
+
+const Op* with_rounding_mode(const Op& op, Warp& warp) {
+  std::fesetround(static_cast<int>(op.immediate));
+  const Op* const next = op.info->inner(op, warp);
+  std::fesetround(FE_TONEAREST);
+  return next;
+}
+
+const Op* undefine(const Op& op, Warp& warp) {
+  warp.machine->watch(warp, op);
+  return op.info->outputs[0].is_wide() ? broadcast<std::uint64_t>(op, warp, 0)
+                                       : broadcast<std::uint32_t>(op, warp, 0);
+}
+
+const Op* read_active_mask(const Op& op, Warp& warp) { return broadcast(op, warp, warp.active); }
+
+const Op* read_clock(const Op& op, Warp& warp) {
+  // Fast, so that a kernel which waits for some milliseconds is not taken for a hang.
+  constexpr std::uint64_t kTicksPerWork = 64;
+  return broadcast(op, warp, ++warp.work * kTicksPerWork);
+}
+
+const Op* give_way(const Op& op, Warp& warp) {
+  warp.deadline = 0;
+  return &op + 1;
+}
+
+const Op* fence(const Op& op, Warp& warp) {
+  warp.machine->notify<&Observer::on_fence>(warp, op);
+  return &op + 1;
+}
+
+}  // namespace kc::cpu

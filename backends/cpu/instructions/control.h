@@ -1,0 +1,26 @@
+#pragma once
+
+#include "backends/cpu/machine/warp.h"
+
+/// The handlers that have no use for SIMD.
+namespace kc::cpu {
+
+const Op* jump(const Op& op, Warp& warp);
+/// Each lane takes the target that its input numbers.
+const Op* jump_through_table(const Op& op, Warp& warp);
+/// Its output is where to return to, and its target the function.
+const Op* call_function(const Op& op, Warp& warp);
+const Op* return_to_caller(const Op& op, Warp& warp);
+const Op* exit_threads(const Op& op, Warp& warp);
+const Op* trap(const Op& op, Warp& warp);
+
+/// Runs the op's `inner` handler in the rounding mode that its immediate names.
+const Op* with_rounding_mode(const Op& op, Warp& warp);
+const Op* undefine(const Op& op, Warp& warp);
+const Op* read_active_mask(const Op& op, Warp& warp);
+/// Counts work, not time, so that a run repeats exactly.
+const Op* read_clock(const Op& op, Warp& warp);
+const Op* give_way(const Op& op, Warp& warp);
+const Op* fence(const Op& op, Warp& warp);
+
+}  // namespace kc::cpu

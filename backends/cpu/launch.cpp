@@ -1,0 +1,109 @@
+#include "backends/cpu/launch.h"
+
+#include <fmt/core.h>
+#include <kernelcheck/error.h>
+
+#include <cstring>
+
+#include "backends/arguments.h"
+#include "backends/cpu/checks/bounds.h"
+#include "backends/cpu/checks/convergence.h"
+#include "backends/cpu/checks/termination.h"
+#include "backends/stopwatch.h"
+
+namespace kc::cpu {
+namespace {
+
+// Unlike on hardware, each `kc::local` is an array of its own, far from the others.
+SharedLayout lay_out_shared_arrays(const Code& code, const Invocation& invocation, Setup& setup) {
+  for (const Variable& variable : code.variables_in(Space::shared)) {
+    setup.shared_sizes.push_back(variable.size);
+  }
+  const std::size_t dynamic = code.dynamic_shared.value_or(0);
+  if (code.dynamic_shared && invocation.program.language != Language::opencl_c) {
+    setup.shared_sizes[dynamic] = invocation.launch.shared_bytes;
+  }
+  SharedLayout layout;
+  for (const Argument& argument : invocation.arguments) {
+    layout.offsets.push_back(address_of(Space::shared, setup.shared_sizes.size()) -
+                             address_of(Space::shared, dynamic));
+    if (argument.kind == Argument::Kind::local) setup.shared_sizes.push_back(argument.local_bytes);
+  }
+  return layout;
+}
+
+std::vector<std::byte> parameter_bytes(const Code& code, const Invocation& invocation,
+                                       const std::vector<std::vector<std::byte>>& arguments) {
+  std::vector<std::byte> bytes(code.parameter_bytes);
+  const std::array<std::int64_t, 4> opencl_launch{0, 0, 0, invocation.launch.rank()};
+  static_assert(sizeof opencl_launch == kOpenClLaunchBytes);
+  std::memcpy(bytes.data(), opencl_launch.data(), sizeof opencl_launch);
+  if (arguments.size() != code.parameters.size()) {
+    throw Error(fmt::format("{}: the PTX takes {} parameters, not {}", invocation.program.name(),
+                            code.parameters.size(), arguments.size()));
+  }
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    std::copy_n(arguments[i].begin(), std::min(arguments[i].size(), code.parameters[i].size),
+                bytes.data() + code.parameters[i].offset);
+  }
+  return bytes;
+}
+
+Setup make_setup(const Code& code, const Call& call, const Invocation& invocation,
+                 const RunOptions& options, BufferAddresses addresses) {
+  Setup setup{.launch = invocation.launch, .options = options};
+  const SharedLayout shared = lay_out_shared_arrays(code, invocation, setup);
+  setup.parameters =
+      parameter_bytes(code, invocation, argument_bytes(invocation, addresses, shared));
+  for (std::size_t buffer = 0; buffer < call.buffers.size(); ++buffer) {
+    std::shared_ptr<const Storage> contents = call.buffers[buffer].contents;
+    if (holds_pointers(invocation, buffer)) {
+      const auto relocated = std::make_shared<Storage>(contents->bytes());
+      relocate_stored_pointers(relocated->bytes(), buffer, invocation, addresses);
+      contents = relocated;
+    }
+    setup.buffers.push_back({std::move(contents), invocation.writes(buffer)});
+  }
+  return setup;
+}
+
+}  // namespace
+
+Execution run_checked(const Code& code, const Call& call, const Invocation& invocation,
+                      const RunOptions& options) {
+  Execution execution;
+  const Stopwatch setting_up;
+  std::vector<std::uint64_t> addresses(call.buffers.size());
+  for (std::size_t slot = code.variables_in(Space::global).size();
+       std::uint64_t& address : addresses) {
+    address = address_of(Space::global, slot++);
+  }
+  Machine machine(code, make_setup(code, call, invocation, options, addresses));
+
+  const Names names(machine, invocation);
+  Report report(names);
+  BoundsCheck bounds(report);
+  ConvergenceCheck convergence(report);
+  TerminationCheck termination(report);
+  machine.add_observer(bounds);
+  machine.add_observer(convergence);
+  machine.add_observer(termination);
+  execution.timings.setup_ms = setting_up.elapsed_ms();
+
+  const Stopwatch running;
+  machine.run();
+  execution.timings.kernel_ms = running.elapsed_ms();
+
+  execution.buffers.resize(call.buffers.size());
+  for (std::size_t buffer = 0; buffer < call.buffers.size(); ++buffer) {
+    if (!invocation.writes(buffer)) continue;
+    execution.buffers[buffer] = machine.written_buffer(buffer);
+    restore_stored_pointers(execution.buffers[buffer]->bytes(), buffer, call, invocation,
+                            addresses);
+  }
+  execution.findings = std::move(report).take();
+  execution.printed = machine.printed();
+  return execution;
+}
+
+}  // namespace kc::cpu

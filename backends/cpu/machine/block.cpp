@@ -1,0 +1,135 @@
+#include "backends/cpu/machine/block.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "backends/cpu/machine/machine.h"
+
+namespace kc::cpu {
+namespace {
+
+constexpr std::size_t round_up(std::size_t size, std::size_t multiple) {
+  return (size + multiple - 1) / multiple * multiple;
+}
+
+std::size_t local_stride(const Variable& variable) { return round_up(variable.size, 16); }
+std::size_t shared_span(std::size_t size) { return round_up(size, 64); }
+
+std::uint64_t read_parameter(const Preset& preset, const Setup& setup) {
+  std::uint64_t value = 0;
+  std::memcpy(&value, &setup.parameters[preset.value], preset.size);
+  const int spare_bits = 64 - 8 * preset.size;
+  return preset.is_signed ? static_cast<std::int64_t>(value << spare_bits) >> spare_bits : value;
+}
+
+std::uint64_t value_of(const Preset& preset, const Setup& setup, int thread) {
+  const int axis = static_cast<int>(preset.value);
+  switch (preset.kind) {
+    case Preset::Kind::literal:
+      return preset.value;
+    case Preset::Kind::parameter:
+      return read_parameter(preset, setup);
+    case Preset::Kind::thread_index:
+      return position_in(setup.launch.block, thread)[axis];
+    case Preset::Kind::block_size:
+      return setup.launch.block[axis];
+    case Preset::Kind::grid_size:
+      return setup.launch.grid[axis];
+    case Preset::Kind::lane:
+      return thread % kWarpSize;
+    case Preset::Kind::warp:
+      return thread / kWarpSize;
+    case Preset::Kind::dynamic_shared_bytes:
+      return setup.launch.shared_bytes;
+    case Preset::Kind::block_index:
+      break;
+  }
+  return 0;
+}
+
+void fill_presets(Warp& warp, const Code& code, const Setup& setup) {
+  for (const auto& [preset, slot] : code.presets) {
+    const std::uint64_t first = value_of(preset, setup, warp.thread(0));
+    if (preset.size == 8) {
+      std::fill_n(warp.lanes<std::uint64_t>(slot), kWarpSize, first);
+      continue;
+    }
+    auto* const lanes = warp.lanes<std::uint32_t>(slot);
+    std::fill_n(lanes, kWarpSize, static_cast<std::uint32_t>(first));
+    if (preset.kind != Preset::Kind::thread_index && preset.kind != Preset::Kind::lane) continue;
+    for (int lane = 1; lane < kWarpSize; ++lane) {
+      lanes[lane] = static_cast<std::uint32_t>(value_of(preset, setup, warp.thread(lane)));
+    }
+  }
+}
+
+}  // namespace
+
+std::size_t Block::footprint(const Machine& machine) {
+  std::size_t per_warp = machine.code().register_bytes;
+  for (const Variable& variable : machine.code().variables_in(Space::local)) {
+    per_warp += kWarpSize * local_stride(variable);
+  }
+  std::size_t bytes = per_warp * machine.warps_per_block();
+  for (const std::size_t size : machine.setup().shared_sizes) bytes += shared_span(size);
+  return bytes;
+}
+
+Block::Block(Machine& machine, std::size_t seat_number)
+    : seat(seat_number), warps(machine.warps_per_block()), storage_(footprint(machine)) {
+  const Code& code = machine.code();
+  const Setup& setup = machine.setup();
+  // Undefined values must be the same in every run.
+  std::memset(storage_.data(), 0, storage_.size());
+  std::byte* next = storage_.data();
+
+  for (int index = 0; Warp & warp : warps) {
+    warp.machine = &machine;
+    warp.block = this;
+    warp.index = index++;
+    warp.present = first_lanes(setup.launch.block.product() - warp.thread(0));
+    warp.registers = std::exchange(next, next + code.register_bytes);
+    fill_presets(warp, code, setup);
+    warp.active = kAllLanes;
+    for (const Op& op : code.preamble) op.run(op, warp);
+  }
+  std::ranges::copy_if(code.presets, std::back_inserter(block_indices_), [](const auto& entry) {
+    return entry.preset.kind == Preset::Kind::block_index;
+  });
+
+  for (const std::size_t size : setup.shared_sizes) {
+    append_array(shared_, Space::shared, {std::exchange(next, next + shared_span(size)), size})
+        .is_writable = true;
+  }
+  for (const Variable& variable : code.variables_in(Space::local)) {
+    Array& array = append_array(local_, Space::local, {next, variable.size});
+    array.thread_stride = static_cast<std::uint32_t>(local_stride(variable));
+    array.is_writable = true;
+    next += local_stride(variable) * kWarpSize * warps.size();
+  }
+  for (const Space space : {Space::global, Space::constant, Space::param}) {
+    arrays[static_cast<int>(space)] = machine.device_arrays(space);
+  }
+  arrays[static_cast<int>(Space::shared)] = shared_;
+  arrays[static_cast<int>(Space::local)] = local_;
+}
+
+void Block::start(std::uint64_t block_number) {
+  const Machine& machine = *warps.front().machine;
+  const Dim3 position = position_in(machine.setup().launch.grid, block_number);
+  number = block_number;
+  live_warps = first_lanes(std::ssize(warps));
+  barriers = {};
+  for (Warp& warp : warps) {
+    for (const auto& [preset, slot] : block_indices_) {
+      std::fill_n(warp.lanes<std::uint32_t>(slot), kWarpSize,
+                  static_cast<std::uint32_t>(position[static_cast<int>(preset.value)]));
+    }
+    warp.live = warp.present;
+    warp.is_watched = false;
+    warp.start_turn();
+    warp.park(&machine.code().ops[machine.code().entry], warp.present, Path::State::ready);
+  }
+}
+
+}  // namespace kc::cpu

@@ -1,0 +1,149 @@
+// The part of Machine that decides who runs next.
+
+#include <cfenv>
+
+#include "backends/cpu/machine/barriers.h"
+#include "backends/cpu/machine/collectives.h"
+#include "backends/cpu/machine/machine.h"
+
+namespace kc::cpu {
+namespace {
+
+// The seed reorders blocks only among their neighbours. Hardware starts blocks roughly in order,
+// and single-pass scans rely on that.
+constexpr std::uint64_t kReorderedBlocks = 64;
+
+// A test built with -ffast-math runs with subnormals flushed, and the kernel must not.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
+
+// Zero stays zero, which is the plain order.
+constexpr std::uint64_t scramble(std::uint64_t seed) { return seed * 0x9E3779B97F4A7C15 >> 32; }
+
+}  // namespace
+
+void Machine::run() {
+  const DefaultFloatEnvironment environment;
+  started_ = std::chrono::steady_clock::now();
+  try {
+    run_grid();
+  } catch (const Halt& halt) {
+    notify<&Observer::on_halt>(halt);
+    return;
+  }
+  notify<&Observer::on_completion>();
+}
+
+// Blocks run one after another, until one seems to wait for a block that has not started.
+void Machine::run_grid() {
+  std::vector<Block*> resident;
+  std::size_t wanted = 1;
+  for (;;) {
+    while (resident.size() < std::min(wanted, max_resident_)) {
+      Block* const block = start_next_block();
+      if (block == nullptr) break;
+      resident.push_back(block);
+    }
+    if (resident.empty()) return;
+
+    bool any_polling = false;
+    const std::size_t finished = std::erase_if(resident, [&](Block* block) {
+      const Turn turn = run_block(*block);
+      any_polling |= turn == Turn::polling;
+      if (turn != Turn::finished) return false;
+      notify<&Observer::on_block_end>(*block);
+      vacant_.push_back(block);
+      return true;
+    });
+    wanted = finished == 0 && any_polling ? 2 * resident.size() : 1;
+  }
+}
+
+Block* Machine::start_next_block() {
+  const auto count = static_cast<std::uint64_t>(setup_.launch.grid.product());
+  const std::uint64_t flips = scramble(setup_.options.seed) % kReorderedBlocks;
+  std::uint64_t number = 0;
+  do {
+    if (next_block_ / kReorderedBlocks > (count - 1) / kReorderedBlocks) return nullptr;
+    number = next_block_++ ^ flips;
+  } while (number >= count);
+
+  if (vacant_.empty()) vacant_.push_back(&blocks_.emplace_back(*this, blocks_.size()));
+  Block* const block = vacant_.back();
+  vacant_.pop_back();
+  block->start(number);
+  notify<&Observer::on_block_start>(*block);
+  return block;
+}
+
+Machine::Turn Machine::run_block(Block& block) {
+  const std::size_t count = block.warps.size();
+  const std::uint64_t choice = scramble(setup_.options.seed) / kReorderedBlocks;
+  const std::size_t stride = choice % 2 == 0 ? 1 : count - 1;
+  std::size_t next = choice / 2 % count;
+
+  while (block.live_warps != 0) {
+    bool any_ran = false;
+    std::optional<Turn> turn;
+    for (std::size_t i = 0; i < count; ++i) {
+      Warp& warp = block.warps[next];
+      next += stride;
+      if (next >= count) next -= count;
+      if (!run_warp(warp)) continue;
+      any_ran = true;
+      check_progress(warp);
+      if (!warp.has_path(Path::State::yielded)) continue;
+      if (turn != Turn::polling) turn = warp.deadline == 0 ? Turn::polling : Turn::out_of_work;
+      warp.wake(Path::State::yielded, 0);
+      warp.start_turn();
+    }
+    if (turn) return *turn;
+    if (!any_ran) throw Halt{Halt::Reason::deadlock, &block.warps[first_lane(block.live_warps)]};
+  }
+  return Turn::finished;
+}
+
+// Runs until every lane waits, has yielded or has exited. False if none could run.
+bool Machine::run_warp(Warp& warp) {
+  const std::uint64_t work_before = warp.work;
+  const Op* op = warp.resume();
+  if (op == nullptr) return false;
+  const LaneMask live_before = warp.live;
+  do {
+    do {
+      op = step(*op, warp);
+    } while (op != nullptr);
+    op = warp.resume();
+    if (op == nullptr && (complete_collectives(warp) || complete_arrival(warp))) op = warp.resume();
+  } while (op != nullptr);
+
+  work_ += warp.work - work_before;
+  if (warp.live != live_before) work_at_last_exit_ = work_;
+  if (warp.live == 0) retire(warp);
+  return true;
+}
+
+void Machine::check_progress(const Warp& warp) {
+  // Waiting for a warp that is in mid-loop makes the report name the loop.
+  if (work_ - work_at_last_exit_ > setup_.options.instruction_budget &&
+      warp.has_path(Path::State::yielded)) {
+    throw Halt{Halt::Reason::out_of_budget, &warp};
+  }
+  if (!setup_.options.timeout || work_ - work_at_last_clock_check_ < Warp::kWorkPerTurn) return;
+  work_at_last_clock_check_ = work_;
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started_;
+  if (elapsed.count() > *setup_.options.timeout) throw Halt{Halt::Reason::out_of_time, &warp};
+}
+
+}  // namespace kc::cpu

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <boost/container/static_vector.hpp>
+#include <cstdint>
+#include <optional>
+
+#include "backends/cpu/machine/lanes.h"
+#include "backends/cpu/machine/op.h"
+
+namespace kc::cpu {
+
+class Machine;
+struct Block;
+
+/// Lanes of a warp that are at the same op, and not running.
+struct Path {
+  enum class State : std::uint8_t { ready, yielded, at_collective, at_barrier };
+
+  const Op* at;
+  LaneMask lanes;
+  State state;
+};
+
+struct Warp {
+  std::byte* registers = nullptr;
+  LaneMask active = 0;
+  /// Observers see each op of this warp before it runs.
+  bool is_watched = false;
+  /// The earliest ready path. The running lanes stop when they get there, or past it.
+  const Op* rejoin = nullptr;
+  std::uint64_t work = 0;      ///< The cost of what it has executed.
+  std::uint64_t deadline = 0;  ///< At this much work, it yields at the end of a loop.
+  std::uint32_t polls = 0;     ///< Accesses since it last yielded that may be waiting for a flag.
+
+  Machine* machine = nullptr;
+  Block* block = nullptr;
+  int index = 0;         ///< In its block.
+  LaneMask present = 0;  ///< Fewer than all in the last warp of some blocks.
+  LaneMask live = 0;
+  const Op* loop_end = nullptr;            ///< The jump at which it last yielded.
+  std::optional<std::uint32_t> call_site;  ///< Of the latest call from one of the user's lines.
+  boost::container::static_vector<Path, kWarpSize> paths;
+
+  template <class T>
+  T* lanes(std::uint32_t slot) const {
+    return reinterpret_cast<T*>(registers + slot);
+  }
+  std::uint64_t value(Register source, int lane) const {
+    return source.is_wide() ? lanes<std::uint64_t>(source.slot)[lane]
+                            : lanes<std::uint32_t>(source.slot)[lane];
+  }
+  /// The user's line, which inside a library function is that of the call.
+  std::uint32_t site_of(const Op& op) const {
+    return op.info->in_library && call_site ? *call_site : op.info->site;
+  }
+  int thread(int lane) const { return index * kWarpSize + lane; }
+
+  void park(const Op* at, LaneMask parked, Path::State state);
+  /// Parks lanes that take the jump `from` to `to`.
+  void park_jump(const Op& from, const Op* to, LaneMask parked);
+  /// Makes the earliest ready path the active lanes, and returns its op; null if there is none.
+  const Op* resume();
+  /// Makes every path that is in `state` ready, `advance` ops further on.
+  void wake(Path::State state, int advance);
+  bool has_path(Path::State state) const;
+
+  /// Takes all active lanes along the jump `from` to `to`.
+  const Op* jump(const Op& from, const Op* to) {
+    work += from.cost;
+    if (to < rejoin && (to > &from || work < deadline)) [[likely]] {
+      return to;
+    }
+    park_jump(from, to, active);
+    return nullptr;
+  }
+
+  /// A warp that keeps looking at memory gives way soon, since only others can change it.
+  void note_poll() {
+    if (++polls >= kPollsPerTurn) deadline = 0;
+  }
+  void start_turn() {
+    deadline = work + kWorkPerTurn;
+    polls = 0;
+  }
+
+  static constexpr std::uint32_t kPollsPerTurn = 16;
+  static constexpr std::uint64_t kWorkPerTurn = 1 << 20;
+};
+
+}  // namespace kc::cpu
