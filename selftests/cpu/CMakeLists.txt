@@ -1,0 +1,6 @@
+set(sources arithmetic_test.cpp control_flow_test.cpp evaluate.cpp faults_test.cpp
+    virtual_gpu.cpp warp_test.cpp)
+if(KC_NVCC)
+  list(APPEND sources cuda_test.cpp)
+endif()
+kc_add_selftest(cpu_test SOURCES ${sources} LIBRARIES kernelcheck::backends fmt::fmt hwy::hwy)
