@@ -16,9 +16,6 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
-# Only headers, so users of the installed package do without them.
-find_package(nlohmann_json 3.11 CONFIG REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED)
 include(cmake/Targets.cmake)
 include(cmake/AddTest.cmake)
 

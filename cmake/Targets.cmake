@@ -14,6 +14,8 @@ function(kc_add_library name)
   add_library(kernelcheck_${name} STATIC ${ARGN})
   add_library(kernelcheck::${name} ALIAS kernelcheck_${name})
   kc_own_target(kernelcheck_${name})
+  # A project that embeds kernelcheck often has no build type, and the virtual GPU must be fast.
+  target_compile_options(kernelcheck_${name} PRIVATE $<$<CONFIG:>:-O2>)
   set_target_properties(kernelcheck_${name} PROPERTIES EXPORT_NAME ${name})
   target_include_directories(kernelcheck_${name} PUBLIC
                              $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

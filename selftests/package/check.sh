@@ -12,7 +12,7 @@ cp -r "$source/examples/quickstart" "$project"
 cd "$project"
 
 installed() {
-  cmake --install "$build" --prefix "$work/first"
+  cmake --install "$build" --prefix "$work/first" >log
   mv "$work/first" "$work/moved prefix"
   if grep -rIlF -e "$source/" -e "$build/" -e "$work/first" "$work/moved prefix"; then
     echo "these files of the package name a folder that a user lacks" && exit 1
