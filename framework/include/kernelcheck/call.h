@@ -19,6 +19,11 @@ constexpr bool is_output(Direction direction) {
   return direction == Direction::out || direction == Direction::inout;
 }
 
+struct ByteRange {
+  std::size_t begin;
+  std::size_t end;
+};
+
 /// A tensor that a kernel is given: a part of one of the call's buffers, and how it may be used.
 /// Regions may overlap, as when one tensor is both `in` and `out`.
 struct Region {
@@ -28,6 +33,8 @@ struct Region {
   Direction direction = Direction::in;
   ElementType type;
   Layout layout;
+  /// The bytes of each struct element that are, or may be, padding. No output need define them.
+  std::vector<ByteRange> padding;
 };
 
 /// Eight bytes that a backend overwrites with a device address.
@@ -102,11 +109,6 @@ struct Call {
   template <class... Args>
   [[nodiscard]] Call with(const SourceChoice& sources, const Launch& launch,
                           const Args&... args) const;
-};
-
-struct ByteRange {
-  std::size_t begin;
-  std::size_t end;
 };
 
 /// The bytes of `buffer` that hold a value when the kernel starts: `in` and `inout` regions, and
