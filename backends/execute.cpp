@@ -56,6 +56,7 @@ Plan make_plan(Device& device, const Call& call) {
       plan.not_run.push_back(fmt::format("{}: {}", source->program.name(), reason.what()));
     }
   }
+  check_allowed_findings(call);
   return plan;
 }
 
@@ -99,6 +100,7 @@ Result execute(Device& device, const Call& call, const RunOptions& options) {
   Result result{.kernel = call.kernel,
                 .backend = info.backend,
                 .device = info.name,
+                .checked = info.checks_accesses,
                 .timings = {.compile_ms = plan.compile_ms}};
   if (info.runs_every_source) result.not_run = std::move(plan.not_run);
   for (const auto& [executable, invocation] : plan.ready) {
@@ -111,6 +113,7 @@ Result execute(Device& device, const Call& call, const RunOptions& options) {
     result.timings.setup_ms += execution.timings.setup_ms;
     result.timings.kernel_ms += execution.timings.kernel_ms;
   }
+  remove_allowed_findings(call, result);
   return result;
 }
 

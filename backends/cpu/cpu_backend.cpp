@@ -46,6 +46,7 @@ class CpuDevice : public Device {
                    .name = "checked virtual GPU",
                    .languages = {Language::cuda, Language::ptx, Language::opencl_c},
                    .runs_every_source = true,
+                   .checks_accesses = true,
                    .limits = {.threads_per_block = 1024,
                               .block = {1024, 1024, 64},
                               .grid = {INT32_MAX, 65535, 65535},

@@ -1,4 +1,5 @@
 target_sources(kernelcheck_framework PRIVATE
+  allowed_finding.cpp
   any_tensor.cpp
   arguments.cpp
   binding.cpp
@@ -7,6 +8,7 @@ target_sources(kernelcheck_framework PRIVATE
   constant.cpp
   dtype.cpp
   elements.cpp
+  finding.cpp
   kernel.cpp
   launch.cpp
   layout.cpp

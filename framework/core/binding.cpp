@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "framework/core/byte_ranges.h"
 #include "framework/core/fail.h"
 
 namespace kc {
@@ -16,6 +17,20 @@ bool same_elements(const Region& a, const Region& b) {
   const Layout& y = b.layout;
   return a.buffer == b.buffer && a.type == b.type && x.offset == y.offset && x.shape == y.shape &&
          x.strides == y.strides && (x.mask == y.mask || (x.mask && y.mask && *x.mask == *y.mask));
+}
+
+/// A byte that bit fields fill only in part counts as padding.
+std::vector<ByteRange> padding_of(const ElementType& type) {
+  if (type.clear_padding == nullptr) return {};
+  constexpr std::byte kOnes{0xff};
+  Storage element(type.size);
+  std::ranges::fill(element.bytes(), kOnes);
+  type.clear_padding(element.data());
+  ByteRanges padding;
+  for (std::size_t at = 0; at < type.size; ++at) {
+    if (element.data()[at] != kOnes) padding.push_back({at, at + 1});
+  }
+  return merged(std::move(padding));
 }
 
 /// The pointers inside one argument or buffer, by byte offset.
@@ -102,7 +117,8 @@ class Binder {
     Region region{.buffer = buffer_for(tensor.storage),
                   .direction = pointer.direction,
                   .type = tensor.type,
-                  .layout = tensor.layout};
+                  .layout = tensor.layout,
+                  .padding = padding_of(tensor.type)};
     std::vector<Region>& regions = invocation_.regions;
     std::vector<std::size_t>& alike = regions_at_[{region.buffer, region.layout.offset}];
     auto found = std::ranges::find_if(alike, [&](std::size_t i) {

@@ -1,5 +1,6 @@
 #include <kernelcheck/kernel.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "framework/core/binding.h"
@@ -92,6 +93,25 @@ Kernel Kernel::only(SourceChoice sources) const {
   return variant;
 }
 
+Kernel Kernel::allow(FindingKind kind, std::string file, int line) const {
+  Kernel variant = *this;
+  variant.allowed_.push_back({kind, std::move(file), line});
+  return variant;
+}
+
+std::vector<AllowedFinding> Kernel::allowed_in(const std::vector<Program>& kept) const {
+  std::vector<AllowedFinding> allowed = allowed_;
+  std::erase_if(allowed, [&](const AllowedFinding& each) {
+    const auto has_it = [&](const Program& program) {
+      return std::ranges::any_of(
+          program.files, [&](const SourceFile& file) { return names_file(each.file, file.path); });
+    };
+    return std::ranges::none_of(kept, has_it) &&
+           std::ranges::any_of(sources_, has_it, [](const Source& all) { return all.program(); });
+  });
+  return allowed;
+}
+
 std::vector<Program> Kernel::programs() const {
   return on_behalf_of(name_, [&] {
     if (sources_.empty()) fail("the kernel has no source; list its files after the entry point");
@@ -116,7 +136,7 @@ std::vector<Program> Kernel::programs() const {
 
 Call Kernel::call(const Launch& launch, std::span<const Value> arguments) const {
   std::vector<Program> sources = programs();
-  Call made{.kernel = name_};
+  Call made{.kernel = name_, .allowed = allowed_in(sources)};
   Invocation invocation =
       on_behalf_of(name_, [&] { return bind_arguments(made.buffers, launch, arguments); });
   made.alternatives.resize(sources.size() - 1, invocation);

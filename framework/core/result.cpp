@@ -1,7 +1,6 @@
 #include <kernelcheck/finding.h>
 #include <kernelcheck/result.h>
 
-#include <array>
 #include <ostream>
 
 #include "framework/core/byte_ranges.h"
@@ -21,24 +20,6 @@ bool outputs_cover(const Result& result, std::size_t buffer, std::size_t size) {
 }
 
 }  // namespace
-
-std::string_view to_string(FindingKind kind) {
-  constexpr std::array<std::string_view, 12> kNames{
-      "data-race",        "out-of-bounds",  "misaligned",         "uninitialized-read",
-      "unwritten-output", "input-modified", "barrier-divergence", "warp-sync",
-      "division-by-zero", "hang",           "assertion",          "device-fault"};
-  return kNames.at(static_cast<std::size_t>(kind));
-}
-
-std::ostream& operator<<(std::ostream& stream, FindingKind kind) {
-  return stream << to_string(kind);
-}
-
-std::ostream& operator<<(std::ostream& stream, const Finding& finding) {
-  stream << finding.kind << ": " << finding.message;
-  if (finding.count > 1) stream << " (" << finding.count << " times)";
-  return stream;
-}
 
 const AnyTensor& Result::output(std::string_view name) const {
   std::vector<std::string_view> names;
@@ -76,6 +57,10 @@ std::ostream& operator<<(std::ostream& stream, const Result& result) {
   stream << ": " << (count == 0 ? "no" : std::to_string(count))
          << (count == 1 ? " finding" : " findings");
   for (const Finding& finding : result.findings) stream << '\n' << finding;
+  for (const AllowedFinding& allowed : result.unused_allowances) {
+    stream << "\nallowing " << allowed << " removed no finding";
+    if (allowed.kind == FindingKind::data_race) stream << "; a race needs both its lines allowed";
+  }
   for (const std::string& reason : result.not_run) stream << "\nnot run: " << reason;
   return stream;
 }

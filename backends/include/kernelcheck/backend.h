@@ -25,6 +25,7 @@ struct DeviceInfo {
   std::vector<Language> languages;  ///< Those that it runs, closest to it first.
   /// Runs every source of a kernel that it can, and not only the closest.
   bool runs_every_source = false;
+  bool checks_accesses = false;  ///< And so reports every kind of finding.
   DeviceLimits limits;
 };
 

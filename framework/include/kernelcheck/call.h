@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kernelcheck/allowed_finding.h>
 #include <kernelcheck/any_tensor.h>
 #include <kernelcheck/launch.h>
 #include <kernelcheck/program.h>
@@ -103,6 +104,7 @@ struct Call {
   std::string kernel;
   std::vector<Buffer> buffers;
   std::vector<Invocation> alternatives;  ///< One for each of the kernel's sources, in its order.
+  std::vector<AllowedFinding> allowed;
 
   /// This call, but with another launch and arguments for some of the sources. They must have the
   /// same outputs. Defined in <kernelcheck/kernel.h>.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kernelcheck/padding.h>
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -50,10 +52,14 @@ constexpr bool is_signed_integer(DType dtype) { return dtype >= i8 && dtype <= i
 struct ElementType {
   DType dtype = u8;
   std::size_t size = 1;  ///< In bytes.
+  /// Zeroes the padding of one element. Set only for a struct whose C++ type is known.
+  void (*clear_padding)(std::byte*) = nullptr;
 
   /// Throws for `structure`, whose size a `DType` does not give.
   static ElementType of(DType dtype);
-  bool operator==(const ElementType&) const = default;
+  constexpr bool operator==(const ElementType& other) const {
+    return dtype == other.dtype && size == other.size;
+  }
 };
 
 /// Such as "f32" or "12-byte struct".
@@ -101,5 +107,9 @@ inline constexpr DType dtype_of = detail::dtype_of<std::remove_cv_t<T>>();
 
 template <class T>
 inline constexpr ElementType element_type_of{dtype_of<T>, sizeof(T)};
+template <class T>
+  requires(dtype_of<T> == structure)
+inline constexpr ElementType element_type_of<T>{structure, sizeof(T),
+                                                detail::clear_padding<std::remove_cv_t<T>>};
 
 }  // namespace kc

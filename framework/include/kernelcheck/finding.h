@@ -25,7 +25,15 @@ enum class FindingKind {
 
 /// Such as "data-race".
 std::string_view to_string(FindingKind kind);
+/// The reverse. Throws `Error`, listing the kinds, when there is none of that name.
+FindingKind finding_kind(std::string_view name);
 std::ostream& operator<<(std::ostream& stream, FindingKind kind);
+
+/// Whether only a device that checks every access reports it. Any device can hang or fault.
+constexpr bool needs_checks(FindingKind kind) {
+  return kind != FindingKind::hang && kind != FindingKind::assertion &&
+         kind != FindingKind::device_fault;
+}
 
 struct Location {
   std::string file;
@@ -33,6 +41,9 @@ struct Location {
 
   bool operator==(const Location&) const = default;
 };
+
+/// Whether `name` is `path` or its end, as "a.cu" and "src/a.cu" are of "/src/a.cu".
+bool names_file(std::string_view name, std::string_view path);
 
 /// A bug that showed while a kernel ran.
 struct Finding {
@@ -46,5 +57,11 @@ struct Finding {
 
 /// The kind, the message and, above one, the count.
 std::ostream& operator<<(std::ostream& stream, const Finding& finding);
+
+/// The findings of a launch, and what their absence is worth.
+struct Findings : std::vector<Finding> {
+  std::string backend;
+  bool checked = false;  ///< As `Result::checked`.
+};
 
 }  // namespace kc

@@ -41,6 +41,8 @@ class Kernel {
       CompileOptions options, std::source_location where = std::source_location::current()) const;
   /// Without the other sources.
   [[nodiscard]] Kernel only(SourceChoice sources) const;
+  /// For a finding that is intended: see `AllowedFinding`.
+  [[nodiscard]] Kernel allow(FindingKind kind, std::string file, int line) const;
 
   /// One for each source, in order.
   std::vector<Program> programs() const;
@@ -55,12 +57,15 @@ class Kernel {
 
  private:
   Kernel with_template_arguments(std::vector<Constant> arguments) const;
+  /// Without those for the sources that `only` left out.
+  std::vector<AllowedFinding> allowed_in(const std::vector<Program>& kept) const;
 
   std::string name_;
   std::vector<Source> sources_;
   std::vector<SourceChoice> choices_;
   std::map<std::string, Constant> defines_;
   std::optional<std::vector<Constant>> template_arguments_;
+  std::vector<AllowedFinding> allowed_;
 };
 
 namespace detail {

@@ -35,7 +35,10 @@ struct Result {
 
   std::vector<Output> outputs;  ///< The `out` and `inout` regions, in order.
   std::vector<Finding> findings;
-  std::string printed;  ///< By the kernel's printf, on `cpu`. Drivers print directly.
+  std::vector<Finding> allowed;  ///< Kept out of `findings` by `Call::allowed`.
+  std::vector<AllowedFinding> unused_allowances;
+  bool checked = false;  ///< The device checks every access, and so reports every kind of finding.
+  std::string printed;   ///< By the kernel's printf, on `cpu`. Drivers print directly.
   Timings timings;
 
   bool success() const { return findings.empty(); }

@@ -1,0 +1,60 @@
+#include <kernelcheck/error.h>
+#include <kernelcheck/has_finding.h>
+
+#include <algorithm>
+#include <ostream>
+#include <sstream>
+
+namespace kc {
+
+bool HasFindingMatcher::matches(const Finding& finding) const {
+  const auto is_place = [&](const Location& location) {
+    return location.line == place_->line && names_file(place_->file, location.file);
+  };
+  return finding.kind == kind_ && (!place_ || std::ranges::any_of(finding.locations, is_place));
+}
+
+bool HasFindingMatcher::MatchAndExplain(const Findings& findings, std::ostream* explanation) const {
+  if (!findings.checked && (needs_checks(kind_) || place_)) {
+    std::ostringstream message;
+    message << "HasFinding: " << findings.backend << " cannot report ";
+    describe_finding(message);
+    message << "; start the test with skip_unless_checked()";
+    throw Error(message.str());
+  }
+  return MatchAndExplain(static_cast<const std::vector<Finding>&>(findings), explanation);
+}
+
+bool HasFindingMatcher::MatchAndExplain(const Result& result, std::ostream* explanation) const {
+  return MatchAndExplain(Findings{result.findings, result.backend, result.checked}, explanation);
+}
+
+// GoogleTest prints the findings in full before this.
+bool HasFindingMatcher::MatchAndExplain(const std::vector<Finding>& findings,
+                                        std::ostream* explanation) const {
+  if (explanation != nullptr) {
+    *explanation << (findings.empty() ? "which has no finding" : "which has");
+    for (const Finding& finding : findings) {
+      *explanation << "\n  " << finding.kind;
+      for (const char* joint = " at "; const Location& location : finding.locations) {
+        *explanation << std::exchange(joint, " and ") << location.file << ':' << location.line;
+      }
+    }
+  }
+  return std::ranges::any_of(findings, [&](const Finding& finding) { return matches(finding); });
+}
+
+void HasFindingMatcher::describe_finding(std::ostream& stream) const {
+  stream << kind_;
+  if (place_) stream << " at " << place_->file << ':' << place_->line;
+}
+
+void HasFindingMatcher::DescribeTo(std::ostream* stream) const {
+  describe_finding(*stream << "has a finding of ");
+}
+
+void HasFindingMatcher::DescribeNegationTo(std::ostream* stream) const {
+  describe_finding(*stream << "has no finding of ");
+}
+
+}  // namespace kc
