@@ -17,6 +17,6 @@ build_target() {
 
 # run_tests FOLDER [CTEST_OPTION...]. The set-up installed PoCL, so an absent OpenCL is a fault.
 run_tests() {
-  KC_REQUIRE=${KC_REQUIRE-cpu,opencl} \
-    ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+  [[ -n ${KC_BACKENDS:-} ]] || export KC_REQUIRE=${KC_REQUIRE-cpu,opencl}
+  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
 }
