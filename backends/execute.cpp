@@ -66,8 +66,10 @@ std::string why_nothing_runs(const DeviceInfo& device, const Call& call, const P
                        fmt::join(plan.not_run, "; "));
   }
   std::vector<std::string_view> languages;
+  languages.reserve(device.languages.size());
   for (const Language language : device.languages) languages.push_back(to_string(language));
   std::vector<std::string> sources;
+  sources.reserve(call.alternatives.size());
   for (const Invocation& source : call.alternatives) sources.push_back(source.program.name());
   return fmt::format("{} cannot run {}: it takes {}, and the kernel has only {}", device.backend,
                      call.kernel, fmt::join(languages, " or "), fmt::join(sources, ", "));

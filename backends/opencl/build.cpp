@@ -32,7 +32,7 @@ std::optional<std::string> missing_extension(std::string_view log, const cl::Dev
   constexpr std::string_view kPrefix = "cl_khr_";
   for (auto at = log.find(kPrefix); at != log.npos; at = log.find(kPrefix, at + 1)) {
     const auto end = log.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", at);
-    const std::string name(log.substr(at, end - at));
+    std::string name(log.substr(at, end - at));
     if (present.find(name + ' ') == present.npos) return name;
   }
   return std::nullopt;
