@@ -8,6 +8,9 @@
 #include "backends/arguments.h"
 #include "backends/cpu/checks/bounds.h"
 #include "backends/cpu/checks/convergence.h"
+#include "backends/cpu/checks/definedness/definedness_check.h"
+#include "backends/cpu/checks/directions.h"
+#include "backends/cpu/checks/races/race_check.h"
 #include "backends/cpu/checks/termination.h"
 #include "backends/stopwatch.h"
 
@@ -67,10 +70,8 @@ Setup make_setup(const Code& code, const Call& call, const Invocation& invocatio
   return setup;
 }
 
-}  // namespace
-
-Execution run_checked(const Code& code, const Call& call, const Invocation& invocation,
-                      const RunOptions& options) {
+Execution run_once(const Code& code, const Call& call, const Invocation& invocation,
+                   const RunOptions& options, bool records_every_read) {
   Execution execution;
   const Stopwatch setting_up;
   std::vector<std::uint64_t> addresses(call.buffers.size());
@@ -85,9 +86,15 @@ Execution run_checked(const Code& code, const Call& call, const Invocation& invo
   BoundsCheck bounds(report);
   ConvergenceCheck convergence(report);
   TerminationCheck termination(report);
+  DirectionCheck directions(machine, report);
+  RaceCheck races(machine, report, records_every_read);
+  DefinednessCheck definedness(machine, call, report);
   machine.add_observer(bounds);
   machine.add_observer(convergence);
   machine.add_observer(termination);
+  machine.add_observer(directions);
+  machine.add_observer(races);
+  machine.add_observer(definedness);
   execution.timings.setup_ms = setting_up.elapsed_ms();
 
   const Stopwatch running;
@@ -104,6 +111,21 @@ Execution run_checked(const Code& code, const Call& call, const Invocation& invo
   execution.findings = std::move(report).take();
   execution.printed = machine.printed();
   return execution;
+}
+
+}  // namespace
+
+Execution run_checked(const Code& code, const Call& call, const Invocation& invocation,
+                      const RunOptions& options) {
+  const Stopwatch first_try;
+  try {
+    return run_once(code, call, invocation, options, false);
+  } catch (const ReadsWereSkipped&) {
+    const double wasted_ms = first_try.elapsed_ms();
+    Execution execution = run_once(code, call, invocation, options, true);
+    execution.timings.kernel_ms += wasted_ms;
+    return execution;
+  }
 }
 
 }  // namespace kc::cpu

@@ -69,6 +69,10 @@ ByteRanges subtract(const ByteRanges& ranges, const ByteRanges& holes) {
   return rest;
 }
 
+ByteRanges fields_of(const Region& region) {
+  return subtract({{0, region.type.size}}, merged(region.padding));
+}
+
 std::size_t total_size(const ByteRanges& ranges) {
   std::size_t total = 0;
   for (const ByteRange& range : ranges) total += range.end - range.begin;

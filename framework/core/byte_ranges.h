@@ -17,6 +17,9 @@ ByteRanges bytes_of(const Layout& layout, ElementType type);
 /// Both must be merged already.
 ByteRanges subtract(const ByteRanges& ranges, const ByteRanges& holes);
 
+/// The bytes of one element that are not padding.
+ByteRanges fields_of(const Region& region);
+
 std::size_t total_size(const ByteRanges& ranges);
 
 }  // namespace kc

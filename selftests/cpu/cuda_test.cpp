@@ -105,5 +105,57 @@ TEST(Cuda, EachLocalArrayHasItsOwnBounds) {
               IsOnly(out_of_bounds, "local array[8]"));
 }
 
+// The shape of the example in the CUDA programming guide's section on memory fences.
+TEST(Cuda, TheLastBlockMaySumAndResetTheCounter) {
+  const Kernel kernel = cuda(R"(
+    __device__ unsigned finished = 0;
+    __global__ void k(const float* x, volatile float* partial, bool fenced) {
+      __shared__ bool is_last;
+      if (threadIdx.x == 0) {
+        partial[blockIdx.x] = x[blockIdx.x];
+        if (fenced) __threadfence();
+        is_last = atomicInc(&finished, gridDim.x) == gridDim.x - 1;
+      }
+      __syncthreads();
+      if (!is_last || threadIdx.x != 0) return;
+      float total = 0;
+      for (int i = 0; i < gridDim.x; ++i) total += partial[i];
+      partial[0] = total;
+      finished = 0;
+    })");
+  const auto x = full<float>({500}, 2);
+  auto partial = empty<float>({500});
+  run(kernel({.grid = 500, .block = 64}, in(x), out(partial), true));
+  EXPECT_EQ(partial[0], 1000);
+  EXPECT_THAT(try_run(kernel({.grid = 500, .block = 64}, in(x), out(partial), false)).findings,
+              IsOnly(data_race, "partial[0]"));
+}
+
+TEST(Cuda, OneThreadsTicketServesAWholeBlocksFences) {
+  const Kernel kernel =
+      cuda(R"(__global__ void k(int* part, unsigned* tickets, int* y, int fencers) {
+      __shared__ bool is_last;
+      part[blockIdx.x * blockDim.x + threadIdx.x] = 1;
+      if (threadIdx.x < fencers) __threadfence();
+      __syncthreads();
+      if (threadIdx.x == 0) is_last = atomicAdd(tickets, 1) == gridDim.x - 1;
+      __syncthreads();
+      if (!is_last) return;
+      __threadfence();
+      int sum = 0;
+      for (int b = 0; b < gridDim.x; ++b) sum += part[b * blockDim.x + threadIdx.x];
+      y[threadIdx.x] = sum;
+    })");
+  const auto findings = [&](int fencers) {
+    auto tickets = zeros<unsigned>({1});
+    auto y = empty<int>({64});
+    return try_run(kernel({.grid = 50, .block = 64}, scratch(empty<int>({3200})), inout(tickets),
+                          out(y), fencers))
+        .findings;
+  };
+  EXPECT_THAT(findings(64), testing::IsEmpty());
+  EXPECT_THAT(findings(63), IsOnly(data_race, "part[63]"));
+}
+
 }  // namespace
 }  // namespace kc::cpu_test

@@ -116,18 +116,22 @@ std::string Names::element(const Region& region, std::int64_t flat) {
   return fmt::format("{}[{}]", region.name, fmt::join(region.layout.index_of(flat), ", "));
 }
 
-std::string Names::element(const Array& array, std::int64_t offset, const Op& op) const {
+std::optional<Names::Element> Names::locate(const Array& array, std::int64_t offset) const {
+  std::optional<Element> found;
   for (const Region& region : invocation_.regions) {
-    if (region.buffer != buffer_of(array)) continue;
+    if (found || region.buffer != buffer_of(array)) continue;
     const std::int64_t position = floor_divide(offset, static_cast<std::int64_t>(region.type.size));
-    std::optional<std::int64_t> flat;
     region.layout.for_each_run([&](const Layout::Run& run) {
       if (position >= run.position && position < run.position + run.length) {
-        flat = run.flat + (position - run.position);
+        found = {&region, run.flat + (position - run.position)};
       }
     });
-    if (flat) return element(region, *flat);
   }
+  return found;
+}
+
+std::string Names::element(const Array& array, std::int64_t offset, const Op& op) const {
+  if (const auto inside = locate(array, offset)) return element(*inside->region, inside->flat);
   // Outside every view, the index is the one that the kernel's pointer takes.
   const Region* const region = first_region(array);
   return fmt::format("{}[{}]", this->array(array),

@@ -38,6 +38,12 @@ class Names {
 
   /// Which of the call's buffers it is, if it is one.
   std::optional<std::size_t> buffer_of(const Array& array) const;
+  struct Element {
+    const Region* region;
+    std::int64_t flat;
+  };
+  /// The element that holds the byte at `offset`, if a region includes it.
+  std::optional<Element> locate(const Array& array, std::int64_t offset) const;
   /// Such as "y" or "shared tile".
   std::string array(const Array& array) const;
   /// Such as "y[250]". `offset` is in bytes, and may be outside the array. Where the array's

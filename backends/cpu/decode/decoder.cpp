@@ -9,6 +9,7 @@
 #include "backends/cpu/decode/simplify.h"
 #include "backends/cpu/decode/sites.h"
 #include "backends/cpu/decode/stack_frame.h"
+#include "backends/cpu/decode/strong_reads.h"
 #include "framework/ptx/parser.h"
 
 namespace kc::cpu {
@@ -83,6 +84,7 @@ class Decoder {
     --depth_;
     order_blocks(routine);
     simplifier_.simplify(routine);
+    classify_strong_reads(routine, registers_);
     allocate_slots(routine, registers_);
     known->second = code_.ops.size();
     append(routine);
@@ -110,6 +112,7 @@ class Decoder {
 
   Op bind(Instruction& instruction) {
     registers_.resolve(instruction.info);
+    code_.has_handoffs |= instruction.info.ordering.releases || instruction.info.is_counted;
     instruction.info.in_library = !code_.sites[instruction.info.site].is_users;
     instruction.op.bind(code_.infos.emplace_back(std::move(instruction.info)));
     return instruction.op;

@@ -64,7 +64,8 @@ void lower_barrier(FunctionBuilder& builder, Opcode& opcode) {
   }
   OpInfo& info = builder.emit(wait_at_barrier, Role::barrier, outputs, inputs).info;
   // With a thread count, warps are meant to meet from different places.
-  info.is_aligned = is_aligned && numbers.size() == 1;
+  info.is_counted = numbers.size() == 2;
+  info.is_aligned = is_aligned && !info.is_counted;
   info.only_arrives = kind == "arrive";
   if (reduction == "popc") {
     builder.write(operands[0], outputs[0], kWord);

@@ -63,6 +63,7 @@ Lower lowering_for(std::string_view base) {
       {"brkpt", lower_stop<trap>},
       {"brx", lower_jump_through_table},
       {"call", lower_call},
+      {"cp", lower_async_copy},
       {"createpolicy", lower_cache_policy},
       {"cvt", lower_convert},
       {"cvta", lower_convert_address},

@@ -22,6 +22,7 @@ void lower_set(FunctionBuilder& builder, Opcode& opcode);
 void lower_load(FunctionBuilder& builder, Opcode& opcode);
 void lower_store(FunctionBuilder& builder, Opcode& opcode);
 void lower_atomic(FunctionBuilder& builder, Opcode& opcode);
+void lower_async_copy(FunctionBuilder& builder, Opcode& opcode);
 void lower_fence(FunctionBuilder& builder, Opcode& opcode);
 void lower_convert_address(FunctionBuilder& builder, Opcode& opcode);
 void lower_test_space(FunctionBuilder& builder, Opcode& opcode);

@@ -78,7 +78,7 @@ const Op* atomic(const Op& op, Warp& warp) {
   bool changed = false;
   const LaneMask strays =
       for_each_access(op, warp, op.slots[1], true, locate, [&](Access& access) HWY_ATTR {
-        warp.machine->notify<&Observer::on_access>(warp, access);
+        warp.machine->notify_access(warp, access);
         changed |= access.array->space == Space::global
                        ? update_lanes<T, UpdateGlobal>(op, warp, access)
                        : update_lanes<T, Update>(op, warp, access);

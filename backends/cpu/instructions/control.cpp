@@ -100,4 +100,15 @@ const Op* fence(const Op& op, Warp& warp) {
   return &op + 1;
 }
 
+const Op* commit_copies(const Op& op, Warp& warp) {
+  warp.machine->notify<&Observer::on_copies_committed>(warp);
+  return &op + 1;
+}
+
+const Op* await_copies(const Op& op, Warp& warp) {
+  warp.machine->notify<&Observer::on_copies_awaited>(warp,
+                                                     static_cast<std::uint32_t>(op.immediate));
+  return &op + 1;
+}
+
 }  // namespace kc::cpu

@@ -22,5 +22,8 @@ const Op* read_active_mask(const Op& op, Warp& warp);
 const Op* read_clock(const Op& op, Warp& warp);
 const Op* give_way(const Op& op, Warp& warp);
 const Op* fence(const Op& op, Warp& warp);
+/// An asynchronous copy is done at once, so these two only tell the observers.
+const Op* commit_copies(const Op& op, Warp& warp);
+const Op* await_copies(const Op& op, Warp& warp);
 
 }  // namespace kc::cpu

@@ -60,7 +60,7 @@ const Op* load(const Op& op, Warp& warp) {
   if (op.info->ordering.is_strong()) warp.note_poll();
   const LaneMask strays =
       for_each_access(op, warp, op.slots[Count], false, locate, [&](Access& access) HWY_ATTR {
-        warp.machine->notify<&Observer::on_access>(warp, access);
+        warp.machine->notify_access(warp, access);
         for (int index = 0; index < Count; ++index) {
           PerLane<Lane<T>> result;
           read_component<T, Count>(access, index, result);
@@ -84,7 +84,7 @@ const Op* store(const Op& op, Warp& warp) {
   }
   for_each_access(op, warp, op.slots[0], true, locate, [&](Access& access) HWY_ATTR {
     access.values = reinterpret_cast<const std::byte*>(values.data());
-    warp.machine->notify<&Observer::on_access>(warp, access);
+    warp.machine->notify_access(warp, access);
     std::byte* const data = access.array->data + access.base;
     if (access.pattern == Access::Pattern::contiguous && access.lanes == kAllLanes) {
       std::memcpy(data + access.start, values.data(), kWarpSize * sizeof(Vector));

@@ -73,6 +73,8 @@ struct Code {
   std::vector<Op> preamble;
   std::deque<OpInfo> infos;
   std::vector<Site> sites;
+  /// Whether it has a release, or a barrier for some warps only.
+  bool has_handoffs = false;
 
   std::size_t register_bytes = 0;
   std::vector<PresetRegister> presets;

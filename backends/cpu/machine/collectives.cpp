@@ -118,8 +118,10 @@ bool complete_collectives(Warp& warp) {
 const Op* warp_barrier(const Op& op, Warp& warp) {
   const LaneMask* const masks = member_masks(op, warp);
   for (LaneMask rest = warp.active; rest != 0;) {
-    const LaneMask group = rest & lanes_with_mask(masks, masks[first_lane(rest)]);
-    warp.machine->notify<&Observer::on_warp_barrier>(warp, group);
+    const LaneMask mask = masks[first_lane(rest)];
+    const LaneMask group = rest & lanes_with_mask(masks, mask);
+    warp.machine->notify<&Observer::on_warp_barrier>(warp,
+                                                     group | (mask & warp.present & ~warp.live));
     rest &= ~group;
   }
   return &op + 1;

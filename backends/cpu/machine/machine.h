@@ -46,7 +46,17 @@ class Machine {
   Machine& operator=(const Machine&) = delete;
   ~Machine();
 
-  void add_observer(Observer& observer) { observers_.push_back(&observer); }
+  template <class Watcher>
+  void add_observer(Watcher& observer) {
+    observers_.push_back(&observer);
+    // The most frequent events go only to those that override them.
+    if (!std::is_same_v<decltype(&Watcher::on_access), decltype(&Observer::on_access)>) {
+      access_observers_.push_back(&observer);
+    }
+    if (!std::is_same_v<decltype(&Watcher::on_step), decltype(&Observer::on_step)>) {
+      step_observers_.push_back(&observer);
+    }
+  }
   void run();
 
   const Code& code() const { return code_; }
@@ -69,15 +79,18 @@ class Machine {
   void notify(Arguments&&... arguments) {
     for (Observer* observer : observers_) (observer->*Event)(arguments...);
   }
+  void notify_access(Warp& warp, const Access& access) {
+    for (Observer* observer : access_observers_) observer->on_access(warp, access);
+  }
   const Op* step(const Op& op, Warp& warp) {
     if (warp.is_watched) [[unlikely]] {
-      notify<&Observer::on_step>(warp, op);
+      notify_step(warp, op);
     }
     return op.run(op, warp);
   }
   /// Tells the observers of an op whose result is about to be undefined.
   void watch(Warp& warp, const Op& op) {
-    if (!std::exchange(warp.is_watched, true)) notify<&Observer::on_step>(warp, op);
+    if (!std::exchange(warp.is_watched, true)) notify_step(warp, op);
   }
   /// For a store to a buffer that was passed as read-only.
   void make_writable(Array& buffer);
@@ -86,6 +99,9 @@ class Machine {
  private:
   enum class Turn { finished, out_of_work, polling };
 
+  void notify_step(Warp& warp, const Op& op) {
+    for (Observer* observer : step_observers_) observer->on_step(warp, op);
+  }
   void run_grid();
   Block* start_next_block();
   Turn run_block(Block& block);
@@ -95,6 +111,8 @@ class Machine {
   const Code& code_;
   Setup setup_;
   std::vector<Observer*> observers_;
+  std::vector<Observer*> access_observers_;
+  std::vector<Observer*> step_observers_;
   std::array<std::vector<Array>, kSpaceCount> device_arrays_;
   std::deque<Storage> variables_;
   std::vector<std::shared_ptr<Storage>> written_;

@@ -38,9 +38,12 @@ class Observer {
   virtual void on_access(Warp&, const Access&) {}
   virtual void on_stray_access(Warp&, const StrayAccess&) {}
   virtual void on_fence(Warp&, const Op&) {}
+  virtual void on_copies_committed(Warp&) {}
+  /// The active lanes' asynchronous copies are complete, but for their latest groups.
+  virtual void on_copies_awaited(Warp&, std::uint32_t /*groups_left*/) {}
   /// `lanes` executed a collective whose member mask leaves them out.
   virtual void on_outside_mask(Warp&, const Op&, LaneMask /*lanes*/) {}
-  /// `lanes` have met at `bar.warp.sync`.
+  /// `lanes` have met at `bar.warp.sync`, or were in its mask and had exited.
   virtual void on_warp_barrier(Warp&, LaneMask /*lanes*/) {}
   /// The warp has arrived at a barrier that it will not wait for.
   virtual void on_barrier_arrival(Warp&, std::uint32_t /*barrier*/) {}

@@ -83,8 +83,12 @@ struct OpInfo {
   Flow flow = Flow::mixes;
   Ordering ordering;
   bool sign_extends = false;  ///< Of a load.
-  bool is_reduction = false;  ///< Of an atomic: `red`, which does not count as reading.
+  bool is_async = false;      ///< Of a load or store: it is one side of `cp.async`.
+  bool is_reduction = false;  ///< Of an atomic: nothing uses the old value.
+  /// Of a strong read: its value is compared with something, or passed where we lose sight of it.
+  bool is_tested = false;
   bool is_aligned = false;    ///< Of a barrier: the whole block must execute this very one.
+  bool is_counted = false;    ///< Of a barrier: it may be for some warps only.
   bool only_arrives = false;  ///< Of a barrier.
   bool in_library = false;    ///< Its site is not one of the user's lines.
   std::uint32_t site = 0;     ///< Index into `Code::sites`.
@@ -100,7 +104,7 @@ struct alignas(64) Op {
   const OpInfo* info = nullptr;
   /// The slots of the outputs and then of the inputs, as far as they fit.
   std::array<std::uint32_t, 6> slots{};
-  std::int64_t immediate = 0;             ///< A memory op's offset, or a rounding mode.
+  std::int64_t immediate = 0;  ///< A memory op's offset, a rounding mode, or a count of groups.
   std::array<std::int32_t, 2> targets{};  ///< The first two of `OpInfo::targets`.
   /// Of the op that ends a basic block: what the whole block takes from the instruction budget.
   std::uint32_t cost = 0;

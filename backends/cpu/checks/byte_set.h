@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+
+#include "backends/cpu/checks/zeroed_array.h"
+#include "backends/cpu/machine/memory.h"
+
+namespace kc::cpu {
+
+/// One bit for each byte of a buffer.
+class ByteSet {
+ public:
+  ByteSet() = default;
+  explicit ByteSet(std::size_t size) : words_(size / 64 + 1) {}
+
+  explicit operator bool() const { return static_cast<bool>(words_); }
+
+  void insert(std::size_t begin, std::size_t end) {
+    for_each_word(begin, end, [](std::uint64_t& word, std::uint64_t bits) { word |= bits; });
+  }
+  bool contains(std::size_t begin, std::size_t end) const {
+    bool all = true;
+    for_each_word(begin, end,
+                  [&](std::uint64_t word, std::uint64_t bits) { all &= (word & bits) == bits; });
+    return all;
+  }
+
+  void insert(const Access& access) {
+    if (access.pattern == Access::Pattern::contiguous && access.lanes == kAllLanes) {
+      return insert(access.offset_of(0), access.offset_of(kWarpSize - 1) + access.size);
+    }
+    // An aligned access lies within one word.
+    const std::uint64_t bits = (std::uint64_t{1} << access.size) - 1;
+    for (const int lane : EachLane(access.lanes)) {
+      words_[access.offset_of(lane) / 64] |= bits << access.offset_of(lane) % 64;
+    }
+  }
+
+ private:
+  template <class Visit>
+  void for_each_word(std::size_t begin, std::size_t end, Visit visit) const {
+    while (begin < end) {
+      const std::size_t count = std::min(end - begin, 64 - begin % 64);
+      visit(words_[begin / 64], ~std::uint64_t{0} >> (64 - count) << begin % 64);
+      begin += count;
+    }
+  }
+
+  ZeroedArray<std::uint64_t> words_;
+};
+
+}  // namespace kc::cpu

@@ -1,0 +1,125 @@
+#include "backends/cpu/checks/directions.h"
+
+#include <fmt/core.h>
+
+#include "framework/core/byte_ranges.h"
+
+namespace kc::cpu {
+
+DirectionCheck::DirectionCheck(const Machine& machine, Report& report)
+    : machine_(machine),
+      report_(report),
+      names_(report.names()),
+      first_buffer_(machine.code().variables_in(Space::global).size()) {
+  for (const Array& array : machine.device_arrays(Space::global).subspan(first_buffer_)) {
+    Buffer& buffer = buffers_.emplace_back();
+    ByteRanges writable;
+    ByteRanges readable;
+    for (const Region& region : names_.invocation().regions) {
+      if (region.buffer + 1 != buffers_.size()) continue;
+      std::ranges::copy(
+          bytes_of(region.layout, region.type),
+          std::back_inserter(region.direction == Direction::in ? readable : writable));
+      if (region.direction == Direction::out) buffer.written = ByteSet(array.size);
+    }
+    writable = merged(std::move(writable));
+    buffer.is_all_writable = total_size(writable) == array.size;
+    if (buffer.is_all_writable || writable.empty()) continue;
+    buffer.writable = ByteSet(array.size);
+    for (const auto& [begin, end] : writable) buffer.writable.insert(begin, end);
+    buffer.readable = ByteSet(array.size);
+    for (const auto& [begin, end] : readable) buffer.readable.insert(begin, end);
+  }
+}
+
+void DirectionCheck::on_access(Warp& warp, const Access& access) {
+  const Array& array = *access.array;
+  if (access.op->info->role == Role::load || array.space != Space::global ||
+      array.index < first_buffer_)
+    return;
+  Buffer& buffer = buffers_[array.index - first_buffer_];
+  if (buffer.written) buffer.written.insert(access);
+  if (!buffer.store_site) buffer.store_site = warp.site_of(*access.op);
+  if (!buffer.is_all_writable) report_stray_store(warp, access, buffer);
+}
+
+void DirectionCheck::report_stray_store(const Warp& warp, const Access& access,
+                                        const Buffer& buffer) {
+  const auto is_writable = [&](std::size_t offset, std::size_t size) {
+    return buffer.writable && buffer.writable.contains(offset, offset + size);
+  };
+  LaneMask strays = 0;
+  for (const int lane : EachLane(access.lanes)) {
+    strays |= is_writable(access.offset_of(lane), access.size) ? 0 : lane_bit(lane);
+  }
+  if (strays == 0) return;
+
+  const Array& array = *access.array;
+  std::size_t offset = access.offset_of(first_lane(strays));
+  while (is_writable(offset, 1)) ++offset;
+  const bool is_input = !buffer.writable || buffer.readable.contains(offset, offset + 1);
+  const FindingKind kind = is_input ? FindingKind::input_modified : FindingKind::out_of_bounds;
+  report_.add(
+      {.kind = kind, .site = warp.site_of(*access.op), .detail = Report::id_of(&array)},
+      std::popcount(strays), [&] {
+        return fmt::format(
+            "{} {} {}, which {}", names_.thread(warp, first_lane(strays)), verb_of(*access.op),
+            names_.element(array, static_cast<std::int64_t>(offset), *access.op),
+            is_input
+                ? "was passed as kc::in\n  write elsewhere, or pass it as kc::inout if the kernel "
+                  "may change it"
+                : "is outside the view that was passed\n  check the kernel's strides and bounds");
+      });
+}
+
+void DirectionCheck::require_written(const Region& region) {
+  const Buffer& buffer = buffers_[region.buffer];
+  const std::vector<ByteRange> fields = fields_of(region);
+  const std::size_t size = region.type.size;
+  std::int64_t total = 0;
+  std::int64_t missing = 0;
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+  region.layout.for_each_run([&](const Layout::Run& run) {
+    total += run.length;
+    if (buffer.written.contains(run.position * size, (run.position + run.length) * size)) return;
+    for (std::int64_t i = 0; i < run.length; ++i) {
+      const std::size_t element = (run.position + i) * size;
+      if (std::ranges::all_of(fields, [&](const ByteRange& field) {
+            return buffer.written.contains(element + field.begin, element + field.end);
+          })) {
+        continue;
+      }
+      last = run.flat + i;
+      if (missing++ == 0) first = last;
+    }
+  });
+  if (missing == 0) return;
+
+  const Code& code = machine_.code();
+  const auto index = static_cast<std::uint64_t>(&region - names_.invocation().regions.data());
+  report_.add({.kind = FindingKind::unwritten_output,
+               .site = buffer.store_site.value_or(code.ops[code.entry].info->site),
+               .detail = index},
+              missing, [&] {
+                const std::string which =
+                    missing == 1
+                        ? Names::element(region, first)
+                        : fmt::format("{}{} to {}", last - first + 1 == missing ? "" : "some from ",
+                                      Names::element(region, first), Names::element(region, last));
+                return fmt::format(
+                    "{} of the {} elements of {} {} not {}written: {}\n  check that the launch and "
+                    "the kernel's bounds cover it, "
+                    "or pass it as kc::inout if it is meant to be partly written",
+                    missing, total, region.name, missing == 1 ? "was" : "were",
+                    region.type.dtype == structure ? "completely " : "", which);
+              });
+}
+
+void DirectionCheck::on_completion() {
+  for (const Region& region : names_.invocation().regions) {
+    if (region.direction == Direction::out) require_written(region);
+  }
+}
+
+}  // namespace kc::cpu

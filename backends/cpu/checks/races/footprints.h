@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstring>
+
+#include "backends/cpu/checks/races/scan.h"
+#include "backends/cpu/checks/races/shadow.h"
+
+namespace kc::cpu {
+
+/// An access of several granules has a footprint for each.
+template <class Visit>
+void for_each_footprint(const Shadow& shadow, const Access& access, Visit visit) {
+  const int shift = shadow.shift();
+  const std::uint32_t granules = access.size >> shift;
+  if (granules == 1 && access.pattern == Access::Pattern::contiguous) {
+    return visit(Footprint{(access.base + access.start) >> shift, nullptr, shift, true});
+  }
+  for (std::uint32_t part = 0; part < granules; ++part) {
+    visit(Footprint{(access.base >> shift) + part, access.offsets.data(), shift, false});
+  }
+}
+
+/// Whether the lane's store gives `cell` another value than it has at that point of the access.
+inline bool changes_value(const Shadow& shadow, const Access& access, int lane, std::size_t cell) {
+  if (access.values == nullptr) return true;
+  const std::uint64_t offset = cell << shadow.shift();
+  const auto value_of = [&](int each) {
+    return access.values + each * access.size + (offset - access.offset_of(lane));
+  };
+  const std::byte* old = access.array->data + offset;
+  if (access.pattern != Access::Pattern::contiguous) {
+    for (LaneMask before = access.lanes & first_lanes(lane); before != 0;) {
+      const int other = std::bit_width(before) - 1;
+      before ^= lane_bit(other);
+      if (access.offsets[other] != access.offsets[lane]) continue;
+      old = value_of(other);
+      break;
+    }
+  }
+  return std::memcmp(old, value_of(lane), std::size_t{1} << shadow.shift()) != 0;
+}
+
+}  // namespace kc::cpu

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "backends/cpu/checks/races/race_rules.h"
+#include "backends/cpu/checks/races/scan.h"
+
+namespace kc::cpu {
+
+/// Thrown when a write hits memory whose reads went unrecorded. The launch is deterministic, so
+/// it can simply be run again with `records_every_read`.
+struct ReadsWereSkipped {};
+
+/// Reports data races. It settles most accesses a warp at a time, and leaves the other lanes to
+/// `RaceRules`.
+class RaceCheck : public Observer {
+ public:
+  RaceCheck(const Machine& machine, Report& report, bool records_every_read);
+
+  void on_block_start(Block& block) override;
+  void on_access(Warp& warp, const Access& access) override;
+  void on_fence(Warp& warp, const Op& op) override;
+  void on_warp_barrier(Warp& warp, LaneMask lanes) override;
+  void on_barrier_arrival(Warp& warp, std::uint32_t barrier) override;
+  void on_barrier(Block& block, std::uint32_t barrier) override;
+  void on_copies_committed(Warp& warp) override;
+  void on_copies_awaited(Warp& warp, std::uint32_t groups_left) override;
+
+ private:
+  /// One side of an asynchronous copy that has not been waited for.
+  struct Copy {
+    Access access;
+    Stamp stamp;
+    PerLane<std::uint32_t> groups;
+  };
+  struct Copies {
+    PerLane<std::uint32_t> committed{};
+    std::vector<Copy> pending;
+  };
+  struct Seat {
+    AccessSets sets;
+    std::vector<Shadow> shared;
+    std::vector<Copies> copies;  ///< By warp; empty until there is a copy.
+  };
+  /// One access on its way through the check.
+  struct Event {
+    Shadow& shadow;
+    const Warp& warp;
+    const Access& access;
+    Stamp stamp;
+  };
+
+  Shadow* shadow_of(const Warp& warp, const Access& access);
+  void start_phase(Seat& seat);
+  Copies& copies_of(const Warp& warp);
+  RaceRules rules_for(const Event& event) const {
+    return {context_, event.shadow, event.warp, event.access, event.stamp};
+  }
+  Scan scan(const Event& event, Shadow::Layer layer, const Footprint& footprint,
+            bool is_replayed = false) const;
+
+  bool defer_read(const Event& event);
+  void prepare_write(const Event& event);
+  void read(const Event& event, const Footprint& footprint);
+  void record_read(const Event& event, const Footprint& footprint, bool is_replayed);
+  void write(const Event& event, const Footprint& footprint);
+  void strong_access(const Event& event, const AccessKind& kind);
+  void synchronise(const Event& event);
+  void check_copies_in_flight(const Event& event);
+  void start_copy(const Event& event);
+
+  const bool records_every_read_;
+  const Scanner scanner_ = make_scanner();
+  HappensBefore order_;
+  AccessKinds kinds_;
+  RaceRules::Context context_;
+  AccessSets global_sets_;
+  std::vector<Shadow> global_;
+  std::vector<bool> skipped_reads_;  ///< By variable in global memory.
+  std::deque<Seat> seats_;
+};
+
+}  // namespace kc::cpu
