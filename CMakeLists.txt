@@ -23,6 +23,7 @@ add_subdirectory(framework)
 add_subdirectory(backends)
 add_subdirectory(matchers)
 add_subdirectory(fixtures)
+add_subdirectory(cli)
 
 if(KC_INSTALL)
   include(cmake/Install.cmake)

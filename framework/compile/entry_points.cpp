@@ -23,6 +23,8 @@ std::string without_spaces(std::string name) {
   return name;
 }
 
+}  // namespace
+
 // A template that nothing instantiates leaves no trace in PTX, so this reads the source. It only
 // serves a message, and need not understand macros.
 std::vector<std::string> template_names(const Program& program) {
@@ -40,8 +42,6 @@ std::vector<std::string> template_names(const Program& program) {
   }
   return names;
 }
-
-}  // namespace
 
 std::string source_name(std::string_view symbol) {
   std::string name = name_with_parameters(symbol);

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "framework/compile/unit.h"
 
@@ -17,6 +18,9 @@ bool names_instance(const Program& program);
 
 /// Throws `Error`, listing the kernels, unless exactly one answers to the program's entry.
 const UnitKernel& find_kernel(const Unit& unit, const Program& program);
+
+/// The kernel templates of a CUDA source, such as "reduce<...>".
+std::vector<std::string> template_names(const Program& program);
 
 /// Such as "it has scale, ns::reduce<...>".
 std::string list_kernels(const Unit& unit, const Program& program);

@@ -55,9 +55,9 @@ std::vector<std::string> make_words(std::string_view rule) {
 
 }  // namespace
 
-Flags::Flags(const CompileOptions& options) {
+Flags::Flags(const CompileOptions& options, const fs::path& base) {
   for (const std::string& folder : options.include_paths) {
-    if (!folder.empty()) paths.push_back({"-I", fs::absolute(folder)});
+    if (!folder.empty()) paths.push_back({"-I", fs::absolute(base / folder)});
   }
   for (auto flag = options.flags.begin(); flag != options.flags.end(); ++flag) {
     const auto* spelling = std::ranges::find_if(kPreprocessorFlags, [&](const Spelling& known) {
@@ -77,10 +77,11 @@ Flags::Flags(const CompileOptions& options) {
     } else if (spelling->meant == "-D" || spelling->meant == "-U") {
       macros.push_back(std::string(spelling->meant) + value);
     } else {
-      // A header that is not in the working folder is looked for as an #include would.
-      const bool is_searched = spelling->meant == "-include" && !fs::exists(value);
-      paths.push_back(
-          {std::string(spelling->meant), is_searched ? value : fs::absolute(value).string()});
+      // A header that is not there is looked for as an #include would.
+      std::error_code ignored;
+      const bool is_searched = spelling->meant == "-include" && !fs::exists(base / value, ignored);
+      paths.push_back({std::string(spelling->meant),
+                       is_searched ? value : fs::absolute(base / value).string()});
     }
   }
 }

@@ -20,7 +20,8 @@ struct Flags {
   std::vector<Path> paths;          ///< `CompileOptions::include_paths` come first.
   std::vector<std::string> others;
 
-  explicit Flags(const CompileOptions& options);
+  /// Relative paths start at `base`, or else at the working folder.
+  explicit Flags(const CompileOptions& options, const std::filesystem::path& base = {});
   /// Whether one of `others` starts with one of these.
   bool has(std::initializer_list<std::string_view> prefixes) const;
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <kernelcheck/error.h>
 
+#include <algorithm>
 #include <mutex>
 #include <unordered_map>
 
@@ -18,6 +19,14 @@ struct Memo {
   std::mutex mutex;
   std::optional<LoadedUnit> loaded;
   std::unordered_map<std::string, std::shared_ptr<const PtxKernel>> by_entry;
+
+  const Unit& current_unit(const Program& program) {
+    if (!loaded || !loaded->is_current()) {
+      loaded = load_unit(program);
+      by_entry.clear();
+    }
+    return loaded->unit;
+  }
 };
 
 Memo& memo_for(const Program& program) {
@@ -44,13 +53,31 @@ PtxKernel select_kernel(const Unit& unit, const Program& program) {
 std::shared_ptr<const PtxKernel> compile_to_ptx(const Program& program) {
   Memo& memo = memo_for(program);
   const std::scoped_lock lock(memo.mutex);
-  if (!memo.loaded || !memo.loaded->is_current()) {
-    memo.loaded = load_unit(program);
-    memo.by_entry.clear();
-  }
+  const Unit& unit = memo.current_unit(program);
   std::shared_ptr<const PtxKernel>& kernel = memo.by_entry[program.entry];
-  if (!kernel) kernel = std::make_shared<PtxKernel>(select_kernel(memo.loaded->unit, program));
+  if (!kernel) kernel = std::make_shared<PtxKernel>(select_kernel(unit, program));
   return kernel;
+}
+
+KernelList find_kernels(const Program& program) {
+  Memo& memo = memo_for(program);
+  const std::scoped_lock lock(memo.mutex);
+  const Unit& unit = memo.current_unit(program);
+  if (!program.entry.empty()) return {{{program.entry, find_kernel(unit, program).signature}}};
+  if (unit.kernels.empty()) {
+    throw Error(fmt::format("{} has no kernel that compiles without an entry; {}", program.name(),
+                            list_kernels(unit, program)));
+  }
+  KernelList list;
+  for (const UnitKernel& kernel : unit.kernels) {
+    const std::string& name = kernel.signature.name;
+    const auto shares_name = [&](const UnitKernel& other) { return other.signature.name == name; };
+    const bool is_plain =
+        !name.ends_with('>') && std::ranges::count_if(unit.kernels, shares_name) == 1;
+    list.kernels.push_back({is_plain ? name : kernel.symbol, kernel.signature});
+  }
+  if (program.language == Language::cuda) list.templates = template_names(program);
+  return list;
 }
 
 }  // namespace kc

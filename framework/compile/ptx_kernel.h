@@ -31,4 +31,19 @@ struct PtxKernel {
 /// Throws `Unavailable` when the compiler is missing, and `Error` when the program is at fault.
 std::shared_ptr<const PtxKernel> compile_to_ptx(const Program& program);
 
+struct ListedKernel {
+  std::string entry;  ///< As a `Program` names this kernel and no other.
+  Signature signature;
+};
+
+struct KernelList {
+  std::vector<ListedKernel> kernels;
+  /// CUDA templates, which are compiled only for an entry that gives their arguments.
+  std::vector<std::string> templates;
+};
+
+/// Every kernel of the source, or only the program's entry if it has one. Compiles and throws as
+/// `compile_to_ptx` does, and throws `Error` when there is none.
+KernelList find_kernels(const Program& program);
+
 }  // namespace kc

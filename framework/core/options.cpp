@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "framework/core/fail.h"
+#include "framework/core/option_values.h"
 
 namespace kc {
 namespace {
@@ -39,8 +40,7 @@ class Variable {
   [[noreturn]] void reject() const { fail("{} is '{}', but takes {}", name_, text_, expected_); }
 
   std::uint64_t whole_number() const {
-    const auto value = text_.starts_with("0x") ? parse<std::uint64_t>(text_.substr(2), 16)
-                                               : parse<std::uint64_t>(text_);
+    const auto value = parse_whole_number(text_);
     if (!value) reject();
     return *value;
   }
@@ -68,20 +68,32 @@ std::vector<DeviceChoice> read_backends() {
                           "backends, each with an optional device index, such as cpu,opencl:1");
   std::vector<DeviceChoice> choices;
   for (const std::string_view item : variable.items()) {
-    const std::size_t colon = item.find(':');
-    const std::string backend(trimmed(item.substr(0, colon)));
-    const std::optional<int> index =
-        colon == std::string_view::npos ? 0 : parse<int>(trimmed(item.substr(colon + 1)));
-    if (backend.empty() || !index || *index < 0) variable.reject();
+    const std::optional<DeviceChoice> choice = parse_device_choice(item);
+    if (!choice) variable.reject();
+    const std::string& backend = choice->backend;
     if (std::ranges::find(choices, backend, &DeviceChoice::backend) != choices.end()) {
       fail("KC_BACKENDS names {} twice; a run uses one device of each backend", backend);
     }
-    choices.push_back({backend, *index});
+    choices.push_back(*choice);
   }
   return choices;
 }
 
 }  // namespace
+
+std::optional<std::uint64_t> parse_whole_number(std::string_view text) {
+  return text.starts_with("0x") ? parse<std::uint64_t>(text.substr(2), 16)
+                                : parse<std::uint64_t>(text);
+}
+
+std::optional<DeviceChoice> parse_device_choice(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  const std::string backend(trimmed(text.substr(0, colon)));
+  const std::optional<int> index =
+      colon == std::string_view::npos ? 0 : parse<int>(trimmed(text.substr(colon + 1)));
+  if (backend.empty() || !index || *index < 0) return std::nullopt;
+  return DeviceChoice{backend, *index};
+}
 
 Options Options::from_environment() {
   Options options{.backends = read_backends()};

@@ -1,3 +1,5 @@
+#include "framework/core/views.h"
+
 #include <kernelcheck/any_tensor.h>
 #include <kernelcheck/tensor.h>
 
@@ -8,19 +10,6 @@
 
 namespace kc {
 namespace {
-
-bool fits(const Layout& layout, std::int64_t capacity) {
-  if (layout.shape.size() == 0) return layout.offset >= 0 && layout.offset <= capacity;
-  std::int64_t lowest = layout.offset;
-  std::int64_t highest = layout.offset;
-  for (int axis = 0; axis < layout.shape.rank(); ++axis) {
-    std::int64_t reach = 0;
-    if (__builtin_mul_overflow(layout.shape[axis] - 1, layout.strides[axis], &reach)) return false;
-    std::int64_t& bound = reach < 0 ? lowest : highest;
-    if (__builtin_add_overflow(bound, reach, &bound)) return false;
-  }
-  return lowest >= 0 && highest < capacity;
-}
 
 /// Applies `change`, which maps an unmasked layout to a view of it, to the tensor and its mask.
 template <class Change>
@@ -38,6 +27,21 @@ AnyTensor rearranged(const AnyTensor& tensor, Change change) {
 
 }  // namespace
 
+std::optional<std::int64_t> elements_needed(const Layout& layout) {
+  if (layout.offset < 0) return std::nullopt;
+  if (layout.shape.size() == 0) return layout.offset;
+  std::int64_t lowest = layout.offset;
+  std::int64_t highest = layout.offset;
+  for (int axis = 0; axis < layout.shape.rank(); ++axis) {
+    std::int64_t reach = 0;
+    if (__builtin_mul_overflow(layout.shape[axis] - 1, layout.strides[axis], &reach)) return {};
+    std::int64_t& bound = reach < 0 ? lowest : highest;
+    if (__builtin_add_overflow(bound, reach, &bound)) return std::nullopt;
+  }
+  if (lowest < 0 || highest == INT64_MAX) return std::nullopt;
+  return highest + 1;
+}
+
 AnyTensor AnyTensor::view(const Shape& shape, std::vector<std::int64_t> strides,
                           std::int64_t offset) const {
   if (layout.mask) fail("new strides would lose the tensor's mask; take the view, then mask it");
@@ -47,7 +51,8 @@ AnyTensor AnyTensor::view(const Shape& shape, std::vector<std::int64_t> strides,
   }
   Layout wanted{shape, std::move(strides)};
   const auto capacity = static_cast<std::int64_t>(storage->size() / type.size);
-  if (__builtin_add_overflow(layout.offset, offset, &wanted.offset) || !fits(wanted, capacity)) {
+  if (__builtin_add_overflow(layout.offset, offset, &wanted.offset) ||
+      elements_needed(wanted).value_or(INT64_MAX) > capacity) {
     fail(
         "a view of shape {} with strides ({}) and offset {} reaches outside the {} elements of its "
         "storage; strides and offsets count elements, not bytes",

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kc::cli {
+
+using Json = nlohmann::ordered_json;
+
+enum class Status { passed = 0, check_failed = 1, could_not_run = 2 };
+
+/// What a subcommand has to say, in both forms. One that cannot run throws instead.
+struct Report {
+  Status status = Status::passed;
+  Json json = Json::object();  ///< Without `success`, which follows from the status.
+  std::string text;
+};
+
+Report list_backends();
+
+struct InspectRequest {
+  std::string source;
+  std::string entry;
+  std::vector<std::string> defines;
+  std::vector<std::string> include_paths;
+  std::vector<std::string> compiler_arguments;
+};
+
+Report inspect(const InspectRequest& request);
+
+struct RunRequest {
+  std::string case_file;
+  std::string backend = "cpu";
+  std::optional<std::string> seed;
+  std::optional<std::string> save_folder;
+};
+
+Report run(const RunRequest& request);
+
+}  // namespace kc::cli

@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+#include <kernelcheck/error.h>
+#include <kernelcheck/execute.h>
+
+#include <filesystem>
+
+#include "cli/commands.h"
+#include "framework/case/programs.h"
+#include "framework/compile/ptx_kernel.h"
+#include "framework/compile/text.h"
+
+namespace kc::cli {
+namespace {
+
+Program program_of(const InspectRequest& request) {
+  Program program{.language = language_of(request.source),
+                  .files = {{std::filesystem::absolute(request.source)}},
+                  .entry = request.entry};
+  std::vector<std::string> arguments;
+  arguments.reserve(request.defines.size());
+  for (const std::string& define : request.defines) arguments.push_back("-D" + define);
+  for (const std::string& folder : request.include_paths) arguments.push_back("-I" + folder);
+  std::ranges::copy(request.compiler_arguments, std::back_inserter(arguments));
+  cases::add_compiler_arguments(program.options, std::move(arguments), {});
+  return program;
+}
+
+std::optional<std::string> why_cpu_cannot_run(Program program, const ListedKernel& kernel) {
+  Device& cpu = find_device({"cpu"});
+  program.entry = kernel.entry;
+  try {
+    cpu.load(program);
+  } catch (const Unsupported& lack) {
+    return lack.what();
+  }
+  const std::size_t most = cpu.info().limits.shared_bytes;
+  if (kernel.signature.static_shared_bytes <= most) return std::nullopt;
+  return fmt::format("cpu allows {} bytes of shared memory in a block", most);
+}
+
+Json parameter_json(const Parameter& parameter) {
+  constexpr const char* kKinds[] = {"value", "pointer", "local", "untyped"};
+  return {{"name", parameter.name},
+          {"type", parameter.type_name},
+          {"kind", kKinds[static_cast<int>(parameter.kind)]},
+          {"size", parameter.size}};
+}
+
+Json kernel_json(const ListedKernel& kernel, const std::optional<std::string>& obstacle) {
+  const Signature& signature = kernel.signature;
+  const std::optional<Dim3>& block = signature.required_block;
+  Json json{{"name", signature.name},
+            {"entry", kernel.entry},
+            {"parameters", Json::array()},
+            {"shared_bytes", signature.static_shared_bytes},
+            {"required_block", block ? Json{block->x, block->y, block->z} : Json()},
+            {"max_threads", signature.max_threads ? Json(*signature.max_threads) : Json()},
+            {"runs_on_cpu", !obstacle}};
+  for (const Parameter& each : signature.parameters) {
+    json["parameters"].push_back(parameter_json(each));
+  }
+  if (obstacle) json["reason"] = *obstacle;
+  return json;
+}
+
+std::string kernel_text(const Signature& signature, const std::optional<std::string>& obstacle) {
+  std::vector<std::string> parameters;
+  parameters.reserve(signature.parameters.size());
+  for (const Parameter& parameter : signature.parameters) {
+    parameters.emplace_back(text::trim(parameter.type_name + ' ' + parameter.name));
+  }
+  std::string text = fmt::format("{}({})\n  shared memory: {} bytes\n", signature.name,
+                                 fmt::join(parameters, ", "), signature.static_shared_bytes);
+  if (signature.required_block) {
+    text += fmt::format("  required block: {}\n", to_string(*signature.required_block));
+  }
+  if (signature.max_threads) {
+    text += fmt::format("  threads in a block: at most {}\n", *signature.max_threads);
+  }
+  return text +
+         (obstacle ? fmt::format("  cpu cannot run it: {}\n", *obstacle) : "  cpu can run it\n");
+}
+
+}  // namespace
+
+Report inspect(const InspectRequest& request) {
+  const Program program = program_of(request);
+  const KernelList list = find_kernels(program);
+  Report report{.json = {{"source", request.source}, {"language", to_string(program.language)}}};
+  for (const ListedKernel& kernel : list.kernels) {
+    const std::optional<std::string> obstacle = why_cpu_cannot_run(program, kernel);
+    if (obstacle) report.status = Status::check_failed;
+    report.json["kernels"].push_back(kernel_json(kernel, obstacle));
+    report.text += kernel_text(kernel.signature, obstacle);
+  }
+  report.json["templates"] = list.templates;
+  for (const std::string& name : list.templates) {
+    report.text += fmt::format("{}\n  a template; name an instance with --entry\n", name);
+  }
+  return report;
+}
+
+}  // namespace kc::cli

@@ -1,0 +1,36 @@
+#include "cli/output.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <iostream>
+
+namespace kc::cli {
+
+Output::Output(bool as_json)
+    : as_json_(as_json), descriptor_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) {
+  if (as_json) dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+int Output::print(const Report& report) const {
+  Json json{{"success", report.status == Status::passed}};
+  json.update(report.json);
+  const std::string text =
+      as_json_ ? json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : report.text;
+  std::fflush(stdout);
+  std::FILE* const stream = fdopen(descriptor_, "w");
+  if (stream == nullptr || std::fwrite(text.data(), 1, text.size(), stream) != text.size() ||
+      std::fclose(stream) != 0) {
+    std::perror("kernelcheck: cannot write the report");
+    return static_cast<int>(Status::could_not_run);
+  }
+  return static_cast<int>(report.status);
+}
+
+int Output::print_error(const std::string& message) const {
+  std::cerr << "kernelcheck: " << message << '\n';
+  return print({.status = Status::could_not_run, .json = {{"error", message}}});
+}
+
+}  // namespace kc::cli

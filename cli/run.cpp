@@ -1,0 +1,112 @@
+#include <kernelcheck/case.h>
+#include <kernelcheck/execute.h>
+#include <kernelcheck/npy.h>
+
+#include <filesystem>
+#include <sstream>
+
+#include "cli/commands.h"
+#include "framework/core/fail.h"
+#include "framework/core/option_values.h"
+
+namespace kc::cli {
+namespace {
+
+/// No two names give the same file, and none gives a file in another folder.
+std::string file_name_for(std::string_view name) {
+  std::string file;
+  for (const char letter : name) {
+    file += letter == '/' ? "%2F" : letter == '%' ? "%25" : std::string(1, letter);
+  }
+  return file + ".npy";
+}
+
+void make_folder(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) fail("--save: cannot make the folder '{}': {}", folder, error.message());
+}
+
+Json findings_json(const std::vector<Finding>& findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) {
+    Json locations = Json::array();
+    for (const auto& [file, line] : finding.locations) {
+      locations.push_back({{"file", file}, {"line", line}});
+    }
+    list.push_back({{"kind", to_string(finding.kind)},
+                    {"message", finding.message},
+                    {"locations", locations},
+                    {"count", finding.count}});
+  }
+  return list;
+}
+
+Json result_json(const Result& result) {
+  Json unused = Json::array();
+  for (const auto& [kind, file, line] : result.unused_allowances) {
+    unused.push_back({{"kind", to_string(kind)}, {"file", file}, {"line", line}});
+  }
+  return {{"kernel", result.kernel},
+          {"backend", result.backend},
+          {"device", result.device},
+          {"checked", result.checked},
+          {"sources", result.sources},
+          {"not_run", result.not_run},
+          {"findings", findings_json(result.findings)},
+          {"allowed", findings_json(result.allowed)},
+          {"unused_allowances", unused},
+          {"printed", result.printed},
+          {"timings",
+           {{"compile_ms", result.timings.compile_ms},
+            {"setup_ms", result.timings.setup_ms},
+            {"kernel_ms", result.timings.kernel_ms}}},
+          {"outputs", Json::array()}};
+}
+
+std::string result_text(const Result& result) {
+  std::ostringstream text;
+  text << result.printed << (result.printed.empty() || result.printed.ends_with('\n') ? "" : "\n")
+       << result << '\n';
+  if (!result.checked) text << "Only cpu checks for races, overruns and undefined values.\n";
+  return text.str();
+}
+
+}  // namespace
+
+Report run(const RunRequest& request) {
+  RunOptions options = Options::from_environment().run;
+  if (request.seed) {
+    const std::optional<std::uint64_t> seed = parse_whole_number(*request.seed);
+    if (!seed) fail("--seed is '{}', but takes a whole number from 0 to 2^64 - 1", *request.seed);
+    options.seed = *seed;
+  }
+  const std::optional<DeviceChoice> choice = parse_device_choice(request.backend);
+  if (!choice) {
+    fail("--backend is '{}', but takes one backend, such as cpu or opencl:1", request.backend);
+  }
+  Device& device = find_device(*choice);
+  const Call call = read_case(request.case_file, options.seed);
+  if (request.save_folder) make_folder(*request.save_folder);
+
+  const Result result = execute(device, call, options);
+  Report report{.status = result.success() ? Status::passed : Status::check_failed,
+                .json = result_json(result),
+                .text = result_text(result)};
+  report.json["seed"] = options.seed;
+  for (const auto& [name, buffer, tensor] : result.outputs) {
+    Json json{{"name", name},
+              {"type", to_string(tensor.type.dtype)},
+              {"shape", tensor.shape().extents()}};
+    if (request.save_folder) {
+      const std::string file = std::filesystem::path(*request.save_folder) / file_name_for(name);
+      write_npy(file, tensor);
+      json["file"] = file;
+      report.text += fmt::format("saved {}\n", file);
+    }
+    report.json["outputs"].push_back(json);
+  }
+  return report;
+}
+
+}  // namespace kc::cli

@@ -1,0 +1,192 @@
+#include "framework/case/read_case.h"
+
+#include <kernelcheck/case.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "framework/case/arguments.h"
+#include "framework/case/programs.h"
+#include "framework/compile/files.h"
+#include "framework/core/binding.h"
+
+namespace kc {
+namespace cases {
+namespace {
+
+constexpr std::size_t kMaxSources = 64;
+
+/// The keys that each source may give for itself, and then `more`.
+Names source_keys(const Names& more = {}) {
+  Names keys{"source", "files", "language", "entry",        "options",
+             "grid",   "block", "global",   "shared_bytes", "args"};
+  keys.insert(keys.end(), more.begin(), more.end());
+  return keys;
+}
+
+Dim3 read_extents(const Node& node) {
+  if (node.is_number()) return node.integer(1);
+  if (!node.is_list() || node.size() < 1 || node.size() > 3) {
+    node.expected("one to three extents, such as [4, 1, 1]");
+  }
+  const auto along = [&](std::size_t axis) {
+    return axis < node.size() ? node[axis].integer(1) : 1;
+  };
+  Dim3 extents{along(0), along(1), along(2)};
+  extents.rank = static_cast<int>(node.size());
+  return extents;
+}
+
+/// One of the case's sources. What it does not say for itself, the case says.
+struct Scope {
+  const Node& own;
+  const Node& root;
+
+  const Node& holder_of(std::string_view key) const {
+    return own.is_object() && own.has(key) ? own : root;
+  }
+  std::optional<Node> find(std::string_view key) const { return holder_of(key).find(key); }
+  Node at(std::string_view key, std::string_view meaning) const {
+    return holder_of(key).at(key, meaning);
+  }
+};
+
+Launch read_launch(const Scope& scope) {
+  const Node& holder =
+      scope.own.is_object() && scope.own.has("grid") ? scope.own : scope.holder_of("global");
+  Launch launch;
+  if (const auto global = holder.find("global")) {
+    if (holder.has("grid")) global->refuse(R"(give "grid" or "global", not both)");
+    const std::optional<Node> block = scope.find("block");
+    const Dim3 threads = read_extents(*global);
+    const auto local = block ? std::optional(read_extents(*block)) : std::nullopt;
+    launch = global->blame([&] { return nd_range(threads, local); });
+  } else {
+    launch.grid = read_extents(scope.at("grid", "the number of blocks, such as [4, 1, 1]"));
+    launch.block = read_extents(scope.at("block", "the threads of a block, such as [64, 1, 1]"));
+  }
+  if (const auto bytes = scope.find("shared_bytes")) launch.shared_bytes = bytes->integer(0);
+  return launch;
+}
+
+Program read_program(const Scope& scope, const Context& context) {
+  Program program = read_source(scope.own, context);
+  const Node entry = scope.at("entry", "the kernel's name");
+  program.entry = entry.text();
+  if (program.entry.empty()) entry.expected("the kernel's name");
+  add_options(program.options, scope.root, context);
+  if (&scope.own != &scope.root && scope.own.is_object()) {
+    add_options(program.options, scope.own, context);
+  }
+  return program;
+}
+
+std::vector<Node> read_alternatives(const Node& root, const Node& list) {
+  for (const std::string_view key : {"source", "files", "language"}) {
+    if (const auto node = root.find(key)) node->refuse("this belongs in an item of \"sources\"");
+  }
+  if (list.size() < 1 || list.size() > kMaxSources) {
+    list.expected(fmt::format("1 to {} sources", kMaxSources));
+  }
+  std::vector<Node> sources = list.items();
+  for (const Node& source : sources) {
+    if (!source.is_string()) source.allow_only(source_keys());
+  }
+  return sources;
+}
+
+AllowedFinding read_allowed(const Node& node, const Call& call) {
+  node.allow_only({"kind", "line", "file"});
+  const Node kind = node.at("kind", "the kind of finding, such as \"data-race\"");
+  const std::string name = kind.text();
+  const bool has_one_file =
+      call.alternatives.size() == 1 && call.alternatives[0].program.files.size() == 1;
+  return {.kind = kind.blame([&] { return finding_kind(name); }),
+          .file = has_one_file && !node.has("file")
+                      ? call.alternatives[0].program.name()
+                      : node.at("file", "the file that the line is in").text(),
+          .line = static_cast<int>(node.at("line", "the finding's line").integer(1, INT_MAX))};
+}
+
+void require_same_outputs(const Node& source, Invocation& invocation, const Invocation& model) {
+  try {
+    align_outputs(invocation, model);
+  } catch (const Error&) {
+    source.refuse(
+        "its \"out\" and \"inout\" tensors are not those of the first source; write each exactly "
+        "as there, name included");
+  }
+}
+
+std::size_t physical_memory() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace
+
+Call parse_case(std::string_view text, const Context& context) {
+  const Node root = Node::parse(text);
+  if (const auto version = root.find("version"); version && version->integer() != 1) {
+    version->expected("1, the only version that this kernelcheck reads");
+  }
+  root.allow_only(source_keys({"sources", "buffers", "allow", "version"}));
+
+  BufferPlan plan(context);
+  if (const auto buffers = root.find("buffers")) {
+    for (const Node& buffer : buffers->items()) plan.declare(buffer);
+  }
+  ArgumentReader arguments(plan, context);
+  std::optional<Invocation> common;
+  if (const auto list = root.find("args")) common = arguments.read(*list);
+
+  Call call;
+  const auto add_source = [&](const Scope& scope) {
+    const Node list = scope.at("args", "the kernel's arguments, or [] if it has none");
+    Invocation invocation = &scope.holder_of("args") == &root ? *common : arguments.read(list);
+    invocation.program = read_program(scope, context);
+    invocation.launch = read_launch(scope);
+    if (!call.alternatives.empty())
+      require_same_outputs(scope.own, invocation, call.alternatives[0]);
+    call.alternatives.push_back(std::move(invocation));
+  };
+  if (const auto sources = root.find("sources")) {
+    for (const Node& source : read_alternatives(root, *sources)) add_source({source, root});
+  } else {
+    add_source({root, root});
+  }
+  call.kernel = root.has("entry") ? root.find("entry")->text() : call.alternatives[0].program.entry;
+  if (const auto allow = root.find("allow")) {
+    for (const Node& item : allow->items()) call.allowed.push_back(read_allowed(item, call));
+  }
+
+  plan.make_contents();
+  call.buffers = plan.buffers();
+  for (Buffer& buffer : call.buffers) buffer.origin = nullptr;
+  return call;
+}
+
+}  // namespace cases
+
+Call read_case(const std::string& path, std::uint64_t seed) {
+  std::error_code error;
+  const std::size_t size = std::filesystem::file_size(path, error);
+  if (error) fail("cannot read the case file {}: {}; check its path", path, error.message());
+  if (size > cases::kMaxCaseBytes) {
+    fail("{}: a case file has a limit of {} MiB; keep large data in .npy files", path,
+         cases::kMaxCaseBytes >> 20);
+  }
+  const std::optional<std::string> text = read_file(path);
+  if (!text) fail("cannot read the case file {}; check its permissions", path);
+  const cases::Context context{
+      .folder = std::filesystem::absolute(path).parent_path(),
+      .seed = seed,
+      .max_total_bytes = std::min(cases::kMaxTotalBufferBytes, cases::physical_memory())};
+  try {
+    return cases::parse_case(*text, context);
+  } catch (const Error& mistake) {
+    fail("{}: {}", path, mistake.what());
+  }
+}
+
+}  // namespace kc
