@@ -12,17 +12,17 @@ namespace {
 class CpuExecutable : public Executable {
  public:
   CpuExecutable(std::shared_ptr<const PtxKernel> kernel, Code code)
-      : kernel_(std::move(kernel)), code_(std::move(code)) {}
+      : kernel_(std::move(kernel)), launcher_(std::move(code)) {}
 
   const Signature& signature() const override { return kernel_->signature; }
   Execution launch(const Call& call, const Invocation& invocation,
                    const RunOptions& options) const override {
-    return run_checked(code_, call, invocation, options);
+    return launcher_.launch(call, invocation, options);
   }
 
  private:
   std::shared_ptr<const PtxKernel> kernel_;
-  Code code_;
+  Launcher launcher_;
 };
 
 class CpuDevice : public Device {

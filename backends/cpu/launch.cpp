@@ -71,7 +71,7 @@ Setup make_setup(const Code& code, const Call& call, const Invocation& invocatio
 }
 
 Execution run_once(const Code& code, const Call& call, const Invocation& invocation,
-                   const RunOptions& options, bool records_every_read) {
+                   const RunOptions& options, ReadRecording recording) {
   Execution execution;
   const Stopwatch setting_up;
   std::vector<std::uint64_t> addresses(call.buffers.size());
@@ -87,7 +87,7 @@ Execution run_once(const Code& code, const Call& call, const Invocation& invocat
   ConvergenceCheck convergence(report);
   TerminationCheck termination(report);
   DirectionCheck directions(machine, report);
-  RaceCheck races(machine, report, records_every_read);
+  RaceCheck races(machine, report, recording);
   DefinednessCheck definedness(machine, call, report);
   machine.add_observer(bounds);
   machine.add_observer(convergence);
@@ -115,16 +115,19 @@ Execution run_once(const Code& code, const Call& call, const Invocation& invocat
 
 }  // namespace
 
-Execution run_checked(const Code& code, const Call& call, const Invocation& invocation,
-                      const RunOptions& options) {
-  const Stopwatch first_try;
-  try {
-    return run_once(code, call, invocation, options, false);
-  } catch (const ReadsWereSkipped&) {
-    const double wasted_ms = first_try.elapsed_ms();
-    Execution execution = run_once(code, call, invocation, options, true);
-    execution.timings.kernel_ms += wasted_ms;
-    return execution;
+Execution Launcher::launch(const Call& call, const Invocation& invocation,
+                           const RunOptions& options) const {
+  const Stopwatch trying;
+  ReadRecording recording = logs_reads_ ? ReadRecording::logged : ReadRecording::once_written;
+  for (double wasted_ms = 0;; wasted_ms = trying.elapsed_ms()) {
+    try {
+      Execution execution = run_once(code_, call, invocation, options, recording);
+      execution.timings.kernel_ms += wasted_ms;
+      return execution;
+    } catch (const ReadsWereSkipped& skipped) {
+      recording = skipped.needed;
+      logs_reads_ = true;
+    }
   }
 }
 

@@ -34,6 +34,21 @@ HWY_INLINE void measure_from(const Op& op, const std::byte* addresses, U64 origi
   }
 }
 
+/// Whether every lane's address is `size` past that of the lane before.
+template <class T>
+HWY_INLINE bool is_in_step(const std::byte* addresses, U32 size) {
+  const Tag<T> d;
+  const auto* const lanes = reinterpret_cast<const T*>(addresses);
+  auto expected =
+      hn::Add(hn::Set(d, lanes[0]), hn::ShiftLeftSame(hn::Iota(d, 0), std::countr_zero(size)));
+  auto differences = hn::Zero(d);
+  for (std::size_t i = 0; i < kWarpSize; i += hn::Lanes(d)) {
+    differences = hn::Or(differences, hn::Xor(hn::Load(d, lanes + i), expected));
+    expected = hn::Add(expected, hn::Set(d, static_cast<T>(hn::Lanes(d) * size)));
+  }
+  return hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)));
+}
+
 /// A `Locator`.
 inline void locate(const Op& op, const Warp& warp, const std::byte* addresses, LaneMask lanes,
                    bool writes, Access& access) {
@@ -47,10 +62,26 @@ inline void locate(const Op& op, const Warp& warp, const std::byte* addresses, L
   const U64 base = target.offset() & ~(kAccessWindow - 1);
   auto lead_offset = static_cast<U32>(target.offset() - base);
   const auto last = static_cast<U32>(std::min(array.size - base, kAccessWindow) - size);
+  access.op = &op;
+  access.array = target.array;
+  access.size = size;
+  access.base = base;
+  access.values = nullptr;
+
+  if (lanes == kAllLanes && array.thread_stride == 0 && (lead_offset & (size - 1)) == 0 &&
+      lead_offset + (kWarpSize - 1) * size <= last &&
+      (op.wide_address ? is_in_step<U64>(addresses, size) : is_in_step<U32>(addresses, size))) {
+    access.lanes = lanes;
+    access.start = lead_offset;
+    access.pattern = Access::Pattern::contiguous;
+    for (U32 i = 0; i < kWarpSize; ++i)
+      access.offsets[i] = lead_offset + (i << std::countr_zero(size));
+    return;
+  }
+
   const U64 lead_address = op.wide_address ? reinterpret_cast<const U64*>(addresses)[lead]
                                            : reinterpret_cast<const U32*>(addresses)[lead];
   measure_from(op, addresses, lead_address - lead_offset, access.offsets);
-
   const Tag<U32> d;
   const U32 start = lead_offset - lead * size;
   LaneMask valid = 0;
@@ -69,16 +100,12 @@ inline void locate(const Op& op, const Warp& warp, const std::byte* addresses, L
   }
 
   lanes &= valid;
-  access.op = &op;
-  access.array = target.array;
   access.lanes = lanes;
-  access.size = size;
-  access.base = base;
-  access.values = nullptr;
   access.start = start;
   if (array.thread_stride != 0) {
     access.base = U64{array.thread_stride} * warp.thread(0);
-    for (U32 i = 0; i < kWarpSize; ++i) access.offsets[i] += i * array.thread_stride;
+    const U32 stride = array.thread_stride;
+    for (U32 i = 0; i < kWarpSize; ++i) access.offsets[i] += i * stride;
     access.pattern = Access::Pattern::scattered;
   } else if ((lanes & ~same) == 0) {
     access.start = lead_offset;

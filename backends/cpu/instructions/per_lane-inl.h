@@ -53,6 +53,8 @@ template <class T>
 HWY_INLINE void commit(T* destination, const PerLane<T>& result, LaneMask lanes) {
   const Tag<T> d;
   if (lanes == kAllLanes) [[likely]] {
+    // Unrolled, or GCC makes it a memcpy, and `result` takes a trip through the stack.
+    HWY_UNROLL(4)
     for (std::size_t i = 0; i < kWarpSize; i += hn::Lanes(d)) {
       hn::Store(hn::Load(d, &result[i]), d, destination + i);
     }

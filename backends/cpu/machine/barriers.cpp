@@ -37,12 +37,11 @@ void count_votes(Block& block, LaneMask warps) {
 
 void release_if_complete(Block& block, std::uint32_t number) {
   Barrier& barrier = block.barriers[number];
-  if (std::popcount(barrier.arrived) < barrier.expected &&
-      (block.live_warps & ~barrier.arrived) != 0) {
+  if (barrier.arrivals < barrier.expected && (block.live_warps & ~barrier.arrived) != 0) {
     return;
   }
   block.warps.front().machine->notify<&Observer::on_barrier>(block, number);
-  count_votes(block, barrier.waiting);
+  if (barrier.has_voters) count_votes(block, barrier.waiting);
   for (const int index : EachLane(barrier.waiting)) {
     block.warps[index].wake(Path::State::at_barrier, 1);
   }
@@ -60,8 +59,10 @@ bool complete_arrival(Warp& warp) {
   if (warp.paths.empty() || warp.paths.front().state != Path::State::at_barrier) return false;
   const Path first = warp.paths.front();
   const std::uint32_t number = input_of(warp, first, 0);
+  bool has_voters = false;
   for (const Path& path : warp.paths) {
     if (path.state != Path::State::at_barrier || input_of(warp, path, 0) != number) return false;
+    has_voters |= !path.at->info->outputs.empty();
   }
   const std::uint32_t threads = input_of(warp, first, 1);
   if (number >= kBarrierCount || threads % kWarpSize != 0) {
@@ -73,6 +74,8 @@ bool complete_arrival(Warp& warp) {
 
   Barrier& barrier = warp.block->barriers[number];
   barrier.arrived |= lane_bit(warp.index);
+  barrier.has_voters |= has_voters;
+  ++barrier.arrivals;
   barrier.expected =
       static_cast<int>(threads == 0 ? warp.block->warps.size() : threads / kWarpSize);
   const bool goes_on = first.at->info->only_arrives;

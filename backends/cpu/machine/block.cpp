@@ -86,6 +86,7 @@ Block::Block(Machine& machine, std::size_t seat_number)
   for (int index = 0; Warp & warp : warps) {
     warp.machine = &machine;
     warp.block = this;
+    warp.end = code.ops.data() + code.ops.size();
     warp.index = index++;
     warp.present = first_lanes(setup.launch.block.product() - warp.thread(0));
     warp.registers = std::exchange(next, next + code.register_bytes);
@@ -119,7 +120,8 @@ void Block::start(std::uint64_t block_number) {
   const Dim3 position = position_in(machine.setup().launch.grid, block_number);
   number = block_number;
   live_warps = first_lanes(std::ssize(warps));
-  barriers = {};
+  if (machine.code().has_handoffs) barriers = {};  // Only `bar.arrive` can leave one half full.
+
   for (Warp& warp : warps) {
     for (const auto& [preset, slot] : block_indices_) {
       std::fill_n(warp.lanes<std::uint32_t>(slot), kWarpSize,

@@ -17,7 +17,9 @@ inline constexpr std::uint32_t kBarrierCount = 16;
 struct Barrier {
   LaneMask arrived = 0;  ///< Warps.
   LaneMask waiting = 0;  ///< Those among them that did more than arrive.
-  int expected = 0;      ///< How many warps complete it.
+  bool has_voters = false;
+  int arrivals = 0;
+  int expected = 0;  ///< How many warps complete it.
 };
 
 /// The registers and memory that one block needs. Later blocks of the grid reuse them.

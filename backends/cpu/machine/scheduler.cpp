@@ -124,8 +124,13 @@ bool Machine::run_warp(Warp& warp) {
     do {
       op = step(*op, warp);
     } while (op != nullptr);
+    if (warp.paths.empty()) break;
     op = warp.resume();
-    if (op == nullptr && (complete_collectives(warp) || complete_arrival(warp))) op = warp.resume();
+    if (op != nullptr) continue;
+    if (warp.has_path(Path::State::at_collective) ? complete_collectives(warp)
+                                                  : complete_arrival(warp)) {
+      op = warp.resume();
+    }
   } while (op != nullptr);
 
   work_ += warp.work - work_before;

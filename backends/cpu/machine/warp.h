@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <boost/container/static_vector.hpp>
 #include <cstdint>
 #include <optional>
@@ -28,6 +29,7 @@ struct Warp {
   bool is_watched = false;
   /// The earliest ready path. The running lanes stop when they get there, or past it.
   const Op* rejoin = nullptr;
+  const Op* end = nullptr;     ///< Of the code.
   std::uint64_t work = 0;      ///< The cost of what it has executed.
   std::uint64_t deadline = 0;  ///< At this much work, it yields at the end of a loop.
   std::uint32_t polls = 0;     ///< Accesses since it last yielded that may be waiting for a flag.
@@ -60,6 +62,7 @@ struct Warp {
   void park_jump(const Op& from, const Op* to, LaneMask parked);
   /// Makes the earliest ready path the active lanes, and returns its op; null if there is none.
   const Op* resume();
+  const Op* resume_earliest();
   /// Makes every path that is in `state` ready, `advance` ops further on.
   void wake(Path::State state, int advance);
   bool has_path(Path::State state) const;
@@ -83,8 +86,41 @@ struct Warp {
     polls = 0;
   }
 
+  /// Roughly what switching paths takes, in units of a simple op.
+  static constexpr std::uint64_t kSwitchCost = 6;
   static constexpr std::uint32_t kPollsPerTurn = 16;
   static constexpr std::uint64_t kWorkPerTurn = 1 << 20;
 };
+
+inline void Warp::park(const Op* at, LaneMask parked, Path::State state) {
+  for (Path& path : paths) {
+    if (path.at == at && path.state == state) {
+      path.lanes |= parked;
+      return;
+    }
+  }
+  paths.push_back({at, parked, state});
+}
+
+inline const Op* Warp::resume() {
+  if (paths.size() != 1) return resume_earliest();
+  const Path only = paths.front();
+  if (only.state != Path::State::ready) return nullptr;
+  paths.clear();
+  active = only.lanes;
+  rejoin = end;
+  work += kSwitchCost;
+  return only.at;
+}
+
+inline void Warp::wake(Path::State state, int advance) {
+  for (Path& path : paths) {
+    if (path.state == state) path = {path.at + advance, path.lanes, Path::State::ready};
+  }
+}
+
+inline bool Warp::has_path(Path::State state) const {
+  return std::ranges::find(paths, state, &Path::state) != paths.end();
+}
 
 }  // namespace kc::cpu

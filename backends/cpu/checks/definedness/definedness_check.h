@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <vector>
 
 #include "backends/cpu/checks/definedness/memory_shadow.h"
@@ -45,7 +44,7 @@ class DefinednessCheck : public Observer {
   const Invocation& invocation_;
   Origins origins_;
   std::vector<MemoryShadow> global_;
-  std::deque<Seat> seats_;
+  std::vector<Seat> seats_;
 };
 
 }  // namespace kc::cpu

@@ -7,7 +7,7 @@
 namespace kc::cpu {
 
 RaceCheck::Copies& RaceCheck::copies_of(const Warp& warp) {
-  std::vector<Copies>& copies = seats_[warp.block->seat].copies;
+  std::vector<Copies>& copies = seats_[warp.block->seat]->copies;
   copies.resize(warp.block->warps.size());
   return copies[warp.index];
 }
@@ -39,7 +39,7 @@ void RaceCheck::check_copies_in_flight(const Event& event) {
   // A source is seldom writable, so those are simply searched.
   if (access.op->info->role == Role::load) return;
   const std::uint64_t block = event.warp.block->number;
-  for (const Copies& copies : seats_[event.warp.block->seat].copies) {
+  for (const Copies& copies : seats_[event.warp.block->seat]->copies) {
     for (const auto& [source, stamp, groups] : copies.pending) {
       for (const int reader : EachLane(source.array == access.array ? source.lanes : 0)) {
         for (const int lane : EachLane(access.lanes)) {

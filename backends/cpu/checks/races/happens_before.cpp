@@ -53,7 +53,8 @@ void HappensBefore::tick() {
 }
 
 void HappensBefore::resume(const Block& block) {
-  current_ = &blocks_[block.seat];
+  seat_ = block.seat;
+  current_ = &blocks_[seat_];
   start_era();
   resumed_at_ = now_;
 }

@@ -37,7 +37,7 @@ class HappensBefore {
   void start_block(const Block& block);
   /// Everything below is about the block that was entered last.
   void enter(const Block& block) {
-    if (current_ != &blocks_[block.seat]) resume(block);
+    if (seat_ != block.seat) resume(block);
   }
 
   Time now() const { return now_; }
@@ -111,6 +111,7 @@ class HappensBefore {
   static void forget(WarpState& warp);
 
   std::deque<BlockState> blocks_;  ///< By seat.
+  std::size_t seat_ = 0;
   BlockState* current_ = nullptr;
   std::vector<std::uint64_t> owners_{0};  ///< Of each era of ticks.
   Time now_ = 0;

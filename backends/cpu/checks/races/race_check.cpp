@@ -4,11 +4,11 @@
 
 namespace kc::cpu {
 
-RaceCheck::RaceCheck(const Machine& machine, Report& report, bool records_every_read)
-    : records_every_read_(records_every_read),
+RaceCheck::RaceCheck(const Machine& machine, Report& report, ReadRecording recording)
+    : recording_(recording),
       kinds_(machine.code()),
       context_{report, order_, kinds_, machine.code().has_handoffs},
-      skipped_reads_(machine.code().variables_in(Space::global).size()) {
+      variables_(machine.code().variables_in(Space::global).size()) {
   for (const Array& array : machine.device_arrays(Space::global))
     global_.emplace_back(array, global_sets_);
 }
@@ -24,11 +24,11 @@ void RaceCheck::start_phase(Seat& seat) {
 void RaceCheck::on_block_start(Block& block) {
   order_.start_block(block);
   if (block.seat == seats_.size()) {
-    Seat& seat = seats_.emplace_back();
+    Seat& seat = *seats_.emplace_back(std::make_unique<Seat>());
     for (const Array& array : block.arrays[static_cast<int>(Space::shared)])
       seat.shared.emplace_back(array, seat.sets);
   }
-  Seat& seat = seats_[block.seat];
+  Seat& seat = *seats_[block.seat];
   start_phase(seat);
   seat.copies.clear();
   for (Shadow& shadow : seat.shared) {
@@ -53,52 +53,70 @@ void RaceCheck::on_barrier_arrival(Warp& warp, std::uint32_t barrier) {
 
 void RaceCheck::on_barrier(Block& block, std::uint32_t barrier) {
   order_.enter(block);
-  if (order_.complete_barrier(block, barrier)) start_phase(seats_[block.seat]);
+  if (order_.complete_barrier(block, barrier)) start_phase(*seats_[block.seat]);
 }
 
 Shadow* RaceCheck::shadow_of(const Warp& warp, const Access& access) {
   const Array& array = *access.array;
-  if (array.space == Space::shared) return &seats_[warp.block->seat].shared[array.index];
+  if (array.space == Space::shared) return &seats_[warp.block->seat]->shared[array.index];
   if (array.space != Space::global || !array.is_writable) return nullptr;
 
   // Most variables are tables that nothing writes.
   Shadow& shadow = global_[array.index];
-  if (array.index >= skipped_reads_.size() || records_every_read_) return &shadow;
+  if (array.index >= variables_.size() || recording_ == ReadRecording::all) return &shadow;
+  Use& use = variables_[array.index];
   const bool reads = access.op->info->role == Role::load;
-  if (!reads && skipped_reads_[array.index]) throw ReadsWereSkipped{};
-  if (!reads || !shadow.is_empty(Shadow::kWrites) || !shadow.is_empty(Shadow::kUpdates))
-    return &shadow;
-  skipped_reads_[array.index] = true;
+  if (use == Use::none) use = reads ? Use::read_first : Use::written_first;
+  if (use == Use::written_first) return &shadow;
+  if (!reads) throw ReadsWereSkipped{ReadRecording::all};
   return nullptr;
 }
 
 void RaceCheck::on_access(Warp& warp, const Access& access) {
   Shadow* const shadow = shadow_of(warp, access);
   if (shadow == nullptr) return;
+  const OpInfo& info = *access.op->info;
+  if (recording_ == ReadRecording::once_written && shadow->is_shared() && info.role == Role::load &&
+      !info.ordering.is_strong() && shadow->log.written.empty() &&
+      shadow->is_empty(Shadow::kInFlight)) {
+    shadow->log.has_skipped = true;
+  } else {
+    check(*shadow, warp, access);
+  }
+}
+
+void RaceCheck::check(Shadow& shadow, const Warp& warp, const Access& access) {
   order_.enter(*warp.block);
   const std::uint32_t number = kinds_.number_of(warp, access);
   const AccessKind kind = kinds_.of(make_stamp(0, number));
   const bool reads = kind.role == Role::load;
   if (kind.is_strong() && (access.op->info->ordering.releases || (reads && kind.is_tested)))
     order_.tick();
-  shadow->fit(access.size);
+  shadow.fit(access.size);
 
-  const Event event{*shadow, warp, access, make_stamp(order_.now(), number, warp.thread(0))};
-  if (!seats_[warp.block->seat].copies.empty()) check_copies_in_flight(event);
+  const Event event{shadow, warp, access, make_stamp(order_.now(), number, warp.thread(0))};
+  if (!seats_[warp.block->seat]->copies.empty()) check_copies_in_flight(event);
   if (kind.is_async) start_copy(event);
+  if (shadow.is_streamed()) {
+    if (!kind.is_strong() && !kind.is_async &&
+        shadow.lines().try_record(access, shadow.shift(), {event.stamp, access.lanes},
+                                  horizon_of(event, Shadow::kWrites))) {
+      return;
+    }
+    shadow.stop_streaming();
+  }
   if (!reads) prepare_write(event);
 
   if (kind.is_strong()) {
     strong_access(event, kind);
   } else if (!reads) {
-    for_each_footprint(*shadow, access,
+    for_each_footprint(shadow, access,
                        [&](const Footprint& footprint) { write(event, footprint); });
-    for (const int lane : EachLane(shadow->channels.empty() ? 0 : access.lanes)) {
-      shadow->channels.erase(access.offset_of(lane));
+    for (const int lane : EachLane(shadow.channels.empty() ? 0 : access.lanes)) {
+      shadow.channels.erase(access.offset_of(lane));
     }
   } else if (!defer_read(event)) {
-    for_each_footprint(*shadow, access,
-                       [&](const Footprint& footprint) { read(event, footprint); });
+    for_each_footprint(shadow, access, [&](const Footprint& footprint) { read(event, footprint); });
   }
 }
 
@@ -111,7 +129,7 @@ bool RaceCheck::defer_read(const Event& event) {
     log.reads.push_back({event.access, event.stamp, &event.warp, span});
     return true;
   }
-  if (records_every_read_) return false;
+  if (recording_ == ReadRecording::all) return false;
   log.forgotten.add(span);
   return true;
 }
@@ -120,7 +138,8 @@ void RaceCheck::prepare_write(const Event& event) {
   if (!event.shadow.is_shared()) return;
   ReadLog& log = event.shadow.log;
   const Span span = scanner_.span_of(event.access);
-  if (log.forgotten.overlaps(span)) throw ReadsWereSkipped{};
+  if (log.has_skipped) throw ReadsWereSkipped{ReadRecording::logged};
+  if (log.forgotten.overlaps(span)) throw ReadsWereSkipped{ReadRecording::all};
   log.written.add(span);
   std::erase_if(log.reads, [&](const ReadLog::Read& read) {
     if (!read.span.overlaps(span)) return false;
@@ -131,17 +150,21 @@ void RaceCheck::prepare_write(const Event& event) {
   });
 }
 
+Horizon RaceCheck::horizon_of(const Event& event, Shadow::Layer layer) const {
+  return {.expiry = make_stamp(event.shadow.expiry(layer)),
+          .own_since = event.shadow.is_shared() ? 0 : make_stamp(order_.resumed_at()),
+          .block_floor = make_stamp(order_.floor()),
+          .warp_floor = make_stamp(order_.floor(event.warp)),
+          .first_thread = event.stamp & kThreadField};
+}
+
 Scan RaceCheck::scan(const Event& event, Shadow::Layer layer, const Footprint& footprint,
                      bool is_replayed) const {
   const Shadow& shadow = event.shadow;
   if (shadow.is_empty(layer)) return {0, 0};
-  const Scan found =
-      scanner_.scan(shadow.cells(layer), footprint,
-                    {.expiry = make_stamp(shadow.expiry(layer)),
-                     .own_since = shadow.is_shared() ? 0 : make_stamp(order_.resumed_at()),
-                     .block_floor = make_stamp(order_.floor()),
-                     .warp_floor = is_replayed ? 0 : make_stamp(order_.floor(event.warp)),
-                     .first_thread = event.stamp & kThreadField});
+  Horizon horizon = horizon_of(event, layer);
+  if (is_replayed) horizon.warp_floor = 0;
+  const Scan found = scanner_.scan(shadow.cells(layer), footprint, horizon);
   return {found.occupied & event.access.lanes, found.unsettled & event.access.lanes};
 }
 

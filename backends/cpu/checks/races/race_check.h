@@ -1,7 +1,6 @@
 #pragma once
 
-#include <deque>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "backends/cpu/checks/races/race_rules.h"
@@ -9,15 +8,24 @@
 
 namespace kc::cpu {
 
+/// Recording reads is most of the work, and is wasted on memory that nothing writes meanwhile.
+enum class ReadRecording : std::uint8_t {
+  once_written,  ///< In shared memory, only after a write since the last barrier.
+  logged,        ///< Also the first few before it.
+  all,
+};
+
 /// Thrown when a write hits memory whose reads went unrecorded. The launch is deterministic, so
-/// it can simply be run again with `records_every_read`.
-struct ReadsWereSkipped {};
+/// it can simply be run again.
+struct ReadsWereSkipped {
+  ReadRecording needed;
+};
 
 /// Reports data races. It settles most accesses a warp at a time, and leaves the other lanes to
 /// `RaceRules`.
 class RaceCheck : public Observer {
  public:
-  RaceCheck(const Machine& machine, Report& report, bool records_every_read);
+  RaceCheck(const Machine& machine, Report& report, ReadRecording recording);
 
   void on_block_start(Block& block) override;
   void on_access(Warp& warp, const Access& access) override;
@@ -44,6 +52,7 @@ class RaceCheck : public Observer {
     std::vector<Shadow> shared;
     std::vector<Copies> copies;  ///< By warp; empty until there is a copy.
   };
+  enum class Use : std::uint8_t { none, read_first, written_first };
   /// One access on its way through the check.
   struct Event {
     Shadow& shadow;
@@ -61,6 +70,8 @@ class RaceCheck : public Observer {
   Scan scan(const Event& event, Shadow::Layer layer, const Footprint& footprint,
             bool is_replayed = false) const;
 
+  Horizon horizon_of(const Event& event, Shadow::Layer layer) const;
+  void check(Shadow& shadow, const Warp& warp, const Access& access);
   bool defer_read(const Event& event);
   void prepare_write(const Event& event);
   void read(const Event& event, const Footprint& footprint);
@@ -71,15 +82,15 @@ class RaceCheck : public Observer {
   void check_copies_in_flight(const Event& event);
   void start_copy(const Event& event);
 
-  const bool records_every_read_;
+  const ReadRecording recording_;
   const Scanner scanner_ = make_scanner();
   HappensBefore order_;
   AccessKinds kinds_;
   RaceRules::Context context_;
   AccessSets global_sets_;
   std::vector<Shadow> global_;
-  std::vector<bool> skipped_reads_;  ///< By variable in global memory.
-  std::deque<Seat> seats_;
+  std::vector<Use> variables_;  ///< Those in global memory.
+  std::vector<std::unique_ptr<Seat>> seats_;
 };
 
 }  // namespace kc::cpu

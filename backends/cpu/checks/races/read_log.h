@@ -22,6 +22,7 @@ struct Span {
 /// A few spans that cover at least what was added.
 class Spans {
  public:
+  bool empty() const { return spans_.empty(); }
   void clear() { spans_.clear(); }
   bool overlaps(const Span& span) const {
     return std::ranges::any_of(spans_, [&](const Span& each) { return each.overlaps(span); });
@@ -58,11 +59,13 @@ struct ReadLog {
     reads.clear();
     written.clear();
     forgotten.clear();
+    has_skipped = false;
   }
 
   std::vector<Read> reads;
   Spans written;
-  Spans forgotten;  ///< Of the reads for which there was no room.
+  Spans forgotten;           ///< Of the reads for which there was no room.
+  bool has_skipped = false;  ///< There were reads of which not even that was kept.
 };
 
 }  // namespace kc::cpu

@@ -4,7 +4,22 @@
 
 namespace kc::cpu {
 
+void Shadow::stop_streaming() {
+  is_streamed_ = false;
+  for (std::size_t line = 0; line < lines_.count(); ++line) {
+    for (const auto& [layer, record] :
+         {std::pair(kWrites, lines_[line].write), {kReads, lines_[line].read}}) {
+      for (const int lane : EachLane(record.lanes)) {
+        cells(layer, std::max(latest_[layer], record.time()))[line * kWarpSize + lane] =
+            record.stamp | make_stamp(0, 0, lane);
+      }
+    }
+  }
+  lines_ = {};
+}
+
 void Shadow::refine(int shift) {
+  if (!lines_.is_empty()) stop_streaming();
   for (int each = 0; each < kLayerCount; ++each) {
     const auto layer = static_cast<Layer>(each);
     if (!layers_[layer]) continue;

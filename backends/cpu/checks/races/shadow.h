@@ -5,6 +5,7 @@
 
 #include "backends/cpu/checks/races/access_sets.h"
 #include "backends/cpu/checks/races/happens_before.h"
+#include "backends/cpu/checks/races/line_shadow.h"
 #include "backends/cpu/checks/races/read_log.h"
 #include "backends/cpu/checks/zeroed_array.h"
 
@@ -25,7 +26,10 @@ class Shadow {
   };
 
   Shadow(const Array& array, AccessSets& sets)
-      : sets_(&sets), size_(array.size), is_shared_(array.space == Space::shared) {}
+      : sets_(&sets),
+        size_(array.size),
+        is_shared_(array.space == Space::shared),
+        is_streamed_(!is_shared_) {}
 
   AccessSets& sets() const { return *sets_; }
   bool is_shared() const { return is_shared_; }
@@ -33,6 +37,11 @@ class Shadow {
   void fit(std::uint32_t access_size) {
     if (access_size < 1U << shift_) refine(std::countr_zero(access_size));
   }
+
+  /// Whether the lines hold everything, and the layers nothing.
+  bool is_streamed() const { return is_streamed_; }
+  LineShadow& lines() { return lines_; }
+  void stop_streaming();
 
   /// In shared memory a barrier settles everything but copies in flight, so cells that are older
   /// count as empty and need no clearing.
@@ -79,7 +88,9 @@ class Shadow {
   AccessSets* sets_;
   std::uint64_t size_;
   bool is_shared_;
+  bool is_streamed_;
   int shift_ = 5;
+  LineShadow lines_;
   std::array<ZeroedArray<Cell>, kLayerCount> layers_;
   std::array<Time, kLayerCount> latest_{};
   std::array<Time, kLayerCount> expiry_{};
