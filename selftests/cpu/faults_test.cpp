@@ -53,6 +53,20 @@ TEST(Bounds, EachArrayOfEachSpaceHasItsOwn) {
   }
 }
 
+// Unoptimised code keeps its variables in the frame, and takes the address of only some.
+TEST(Bounds, AVariableAfterANarrowerArrayKeepsItsAlignment) {
+  const auto store_at = [](const std::string& offset) {
+    return findings_of(R"(
+        .local .align 8 .b8 __local_depot0[24]; .reg .b64 %SP, %SPL;
+        mov.u64 %SPL, __local_depot0; cvta.local.u64 %SP, %SPL;
+        add.u64 %rd0, %SP, 4; st.u32 [%rd0], %t;
+        st.u64 [%SP+)" +
+                       offset + "], %x;");
+  };
+  EXPECT_THAT(store_at("8"), IsEmpty());
+  EXPECT_THAT(store_at("10"), IsOnly(misaligned, "8 bytes"));
+}
+
 TEST(Bounds, NoAddressReachesTheHost) {
   EXPECT_THAT(findings_of("st.u32 [8], 1;"),
               IsOnly(out_of_bounds, "through a null pointer, at byte 8"));

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
+
+#include "backends/cpu/decode/opcode.h"
 
 namespace kc::cpu {
 namespace {
@@ -46,6 +49,31 @@ std::optional<std::set<std::uint64_t>> find_starts(const ptx::Function& function
   return starts;
 }
 
+std::uint64_t access_size(const ptx::Instruction& instruction) {
+  Opcode opcode(instruction.opcode);
+  const auto type = ptx::type_named(opcode.last());
+  const std::uint64_t count = opcode.take("v4") ? 4 : opcode.take("v2") ? 2 : 1;
+  return type ? std::max<std::uint64_t>(count * type->size, 1) : 1;
+}
+
+// A variable whose address is never taken would share the array before it. One that needs more
+// alignment than that array has cannot be part of it, and would be misaligned there.
+void add_aligned_starts(const ptx::Function& function, const ptx::Variable& frame,
+                        std::set<std::uint64_t>& starts) {
+  std::set<std::pair<std::uint64_t, std::uint64_t>> accesses;
+  for (const ptx::Instruction& instruction : function.body) {
+    for (const Operand& operand : instruction.operands) {
+      if (is_frame_address(operand)) {
+        accesses.emplace(operand.items[0].value, access_size(instruction));
+      }
+    }
+  }
+  for (const auto& [offset, size] : accesses) {
+    const std::uint64_t start = *std::prev(starts.upper_bound(offset));
+    if (offset < frame.size && offset % size == 0 && start % size != 0) starts.insert(offset);
+  }
+}
+
 }  // namespace
 
 void split_stack_frame(ptx::Function& function) {
@@ -56,8 +84,9 @@ void split_stack_frame(ptx::Function& function) {
   });
   if (found == variables.end()) return;
   const ptx::Variable frame = *found;
-  const auto starts = find_starts(function, frame);
+  auto starts = find_starts(function, frame);
   if (!starts) return;
+  add_aligned_starts(function, frame, *starts);
 
   const auto name_at = [&](std::uint64_t start) {
     return start == 0 ? frame.name : fmt::format("{}+{}", frame.name, start);
