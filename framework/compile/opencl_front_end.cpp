@@ -29,13 +29,11 @@ void append(Arguments& command, const Arguments& more) {
 
 Arguments clang_command(const Toolchain& toolchain, const std::string& architecture) {
   // The triple nvptx64-nvidia-nvcl would emit parameters that the CUDA driver does not take.
-  return {toolchain.compiler,
-          "--target=nvptx64-unknown-nvidiacl",
-          "-march=" + architecture,
+  return {toolchain.compiler, "--target=nvptx64-unknown-nvidiacl", "-march=" + architecture,
           architecture.ends_with('a') ? "--cuda-feature=+ptx80" : "--cuda-feature=+ptx78",
-          "-fno-dwarf-directory-asm",
-          "-fdebug-compilation-dir=/",
-          "-fno-crash-diagnostics"};
+          "-fno-dwarf-directory-asm", "-fdebug-compilation-dir=/",
+          // Clang ignores some of OpenCL's options, which must not trip a user's -Werror.
+          "-Qunused-arguments", "-fno-crash-diagnostics"};
 }
 
 const Arguments& opencl_dialect() {

@@ -127,6 +127,14 @@ TEST_F(OpenClC, OurBuiltinsGiveTheSpecifiedValues) {
   EXPECT_THAT(places_of(*kernel, "st."), ElementsAre(path("k.cl:3")));
 }
 
+TEST_F(OpenClC, WerrorJudgesTheSourceAndNotAnOptionThatClangIgnores) {
+  Program program = program_of("k.cl", "kernel void k(global float* y) { *y = 1; }");
+  program.options.flags = {"-cl-denorms-are-zero", "-Werror"};
+  EXPECT_EQ(refusal(program), "it compiled");
+  write("k.cl", "kernel void k(global char* y) { *y = 1000; }");
+  EXPECT_THAT(refusal(program), HasSubstr("-Werror"));
+}
+
 TEST_F(OpenClC, AMissingBuiltinFailsOnlyTheKernelsThatCallIt) {
   Program program = program_of("k.cl", R"(
     __attribute__((noinline)) float4 fetch(read_only image2d_t image) { return read_imagef(image, (int2)0); }
