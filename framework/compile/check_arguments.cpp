@@ -127,6 +127,9 @@ bool elements_fit(ElementType given, const Parameter& parameter, Language langua
 Complaint check_tensor(const Invocation& invocation, const Argument& argument,
                        const Parameter& parameter) {
   if (!elements_fit(argument.type, parameter, invocation.program.language)) {
+    if (std::ranges::count(parameter.type_name, '*') > 1) {
+      return mismatch(argument, parameter, "pass kc::pointers of its tensors");
+    }
     const ElementType wanted = *parameter.element;
     return mismatch(
         argument, parameter,

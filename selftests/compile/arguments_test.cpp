@@ -159,5 +159,12 @@ TEST(NameRegions, EveryNameIsItsOwn) {
   EXPECT_EQ(invocation.arguments[3].name, "params");
 }
 
+TEST(CheckArguments, APointerToPointersAsksForAListOfThem) {
+  Parameter rows = takes("ulong*");
+  rows.type_name = "float* const*";
+  EXPECT_THAT(verdict(invocation_of({tensor(f32)}, Language::cuda), {rows}),
+              EndsWith("pass kc::pointers of its tensors"));
+}
+
 }  // namespace
 }  // namespace kc
