@@ -57,6 +57,12 @@ class Rejects {
       hints.push_back(fmt::format("the expected values are {}, which is too coarse to judge {}",
                                   to_string(expected), to_string(actual)));
     }
+    if (bound_.follows_median && bound_.atol == Bound::of(tolerance, actual).atol &&
+        std::isfinite(worst_.front().error)) {
+      hints.emplace_back(
+          "the median |expected| is about zero, so no error is allowed near zero; give rtol and "
+          "atol if terms cancel");
+    }
     if (!is_integer(actual) && tolerance.rtol > 0 && !tolerance.atol) {
       hints.emplace_back("rtol alone allows no error near zero; give atol as well if terms cancel");
     }

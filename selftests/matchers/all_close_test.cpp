@@ -52,6 +52,11 @@ TEST(AllClose, AllowsErrorNearZeroByTheMedian) {
   EXPECT_THAT(of({1.01e-3, 10, -10, 1e6, 20}), Not(AllClose(expected)));
 }
 
+TEST(AllClose, SaysWhenTheMedianGivesNoScale) {
+  EXPECT_THAT(failure(of({1e-7, 0, 5}), AllClose(of({0, 0, 5}))), HasSubstr("is about zero"));
+  EXPECT_THAT(failure(of({1, 5, 5}), AllClose(of({0, 5, 5}))), Not(HasSubstr("is about zero")));
+}
+
 TEST(AllClose, TakesNoScaleFromHugeOrInfiniteElements) {
   EXPECT_THAT(of({1.01, 1e9}), Not(AllClose(of({1, 1e9}))));
   EXPECT_THAT(of({1.01, kInfinity, kInfinity}), Not(AllClose(of({1, kInfinity, kInfinity}))));
