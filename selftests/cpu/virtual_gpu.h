@@ -39,13 +39,13 @@ std::vector<std::uint32_t> for_threads(int threads, Function value_of) {
 }
 
 template <class... Parts>
-auto Is(FindingKind kind, Parts... parts) {
+auto Is(FindingKind kind, const Parts&... parts) {
   return testing::AllOf(testing::Field(&Finding::kind, kind),
                         testing::Field(&Finding::message, testing::HasSubstr(parts))...);
 }
 
 template <class... Parts>
-auto IsOnly(FindingKind kind, Parts... parts) {
+auto IsOnly(FindingKind kind, const Parts&... parts) {
   return testing::ElementsAre(Is(kind, parts...));
 }
 

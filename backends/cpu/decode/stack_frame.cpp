@@ -83,9 +83,9 @@ void split_stack_frame(ptx::Function& function) {
     return variable.space == ptx::Space::local && variable.name.starts_with("__local_depot");
   });
   if (found == variables.end()) return;
-  const ptx::Variable frame = *found;
-  auto starts = find_starts(function, frame);
+  auto starts = find_starts(function, *found);
   if (!starts) return;
+  const ptx::Variable frame = std::move(*found);
   add_aligned_starts(function, frame, *starts);
 
   const auto name_at = [&](std::uint64_t start) {
