@@ -64,6 +64,7 @@ void check(const AllowedFinding& allowed, const Call& call) {
   if (files.empty()) {
     if (!allowed.file.empty() && is_quoted_in_a_source(allowed.file, call)) return;
     std::vector<std::string> sources;
+    sources.reserve(call.alternatives.size());
     for (const Invocation& source : call.alternatives) sources.push_back(source.program.name());
     refuse(fmt::format("the kernel has no such file; name {}, or a header by its path from there",
                        fmt::join(sources, " or ")));

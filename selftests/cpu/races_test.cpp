@@ -71,6 +71,13 @@ TEST(Races, StoresOfOneValueRaceOnlyWithOtherAccesses) {
   expect_findings(first + "@%p0 red.or.b32 [%x], 1; st.u32 [%x], 1;", launch, Races());
 }
 
+TEST(Races, EveryLaneThatTouchesAPlaceIsRemembered) {
+  const std::string first = "setp.eq.u32 %p0, %t, 0;";
+  expect_findings(first + "st.u32 [%x], 1; @%p0 ld.u32 %r0, [%x];", {.block = 2}, Races());
+  expect_findings(first + "ld.relaxed.gpu.u32 %r0, [%x]; @%p0 st.u32 [%x], 1;", {.block = 2},
+                  Races());
+}
+
 TEST(Races, VolatileExcusesLittle) {
   const auto add_to = [](const std::string& place) {
     return "ld.volatile.u32 %r0, " + place + "; add.u32 %r0, %r0, 1; st.volatile.u32 " + place +

@@ -21,7 +21,8 @@ class AccessSets {
       if (cell == 0) return;
       Record record = record_in(cell);
       visit(record);
-      cell = record.lanes == 0 ? 0 : cell_of(record);
+      cell = 0;
+      if (record.lanes != 0) add(cell, record);  // It may have gained lanes.
       return;
     }
     std::uint32_t head = index_in(cell);
