@@ -78,6 +78,13 @@ TEST(Races, EveryLaneThatTouchesAPlaceIsRemembered) {
                   Races());
 }
 
+TEST(Races, ArrivingOrdersNothingThatFollowsIt) {
+  expect_findings(R"(setp.eq.u32 %p0, %t, 0; setp.lt.u32 %p1, %t, 32; @%p1 bra producer;
+                     bar.sync 1, 64; ld.u32 %r0, [%x]; exit;
+                     producer: bar.arrive 1, 64; @%p0 st.u32 [%x], 1;)",
+                  {.block = 64}, Races());
+}
+
 TEST(Races, VolatileExcusesLittle) {
   const auto add_to = [](const std::string& place) {
     return "ld.volatile.u32 %r0, " + place + "; add.u32 %r0, %r0, 1; st.volatile.u32 " + place +

@@ -198,8 +198,10 @@ void HappensBefore::arrive(const Warp& warp, std::uint32_t barrier) {
 bool HappensBefore::complete_barrier(const Block& block, std::uint32_t barrier) {
   const LaneMask waiting = block.barriers[barrier].waiting;
   // A counted barrier that all live warps happen to be at knows nothing of those that exited.
-  const bool is_whole_block =
-      waiting == block.live_warps && block.barriers[barrier].expected >= std::ssize(block.warps);
+  // Nor does it order what a warp did between arriving and exiting.
+  const bool is_whole_block = waiting == block.live_warps &&
+                              waiting == block.barriers[barrier].arrived &&
+                              block.barriers[barrier].expected >= std::ssize(block.warps);
   if (is_whole_block) {
     for (const Warp& warp : block.warps) {
       WarpState& state = current_->warps[warp.index];
