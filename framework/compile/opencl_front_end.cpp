@@ -128,8 +128,7 @@ std::string compile_ir(const Program& program, const Toolchain& toolchain, const
   return read_file(folder / "unit.ptx").value_or("");
 }
 
-// Line information can put a label in the middle of a call, which ptxas rejects. And line 0, of
-// code that was merged from several lines, serves a report less well than the line before it.
+// Line information can put a label in the middle of a call, which ptxas rejects.
 std::string without_stray_lines(std::string_view ptx) {
   std::string mended;
   std::string delayed;
@@ -137,7 +136,7 @@ std::string without_stray_lines(std::string_view ptx) {
   for (const std::string_view line : text::split(ptx, '\n')) {
     const std::string_view code = text::trim(line);
     const bool is_location = code.starts_with(".loc\t");
-    if (is_location && text::words(code).at(2) == "0") continue;
+
     (in_call && (is_location || code.ends_with(':')) ? delayed : mended)
         .append(line)
         .push_back('\n');

@@ -62,6 +62,18 @@ std::string adapt_metadata(std::string_view node) {
   return replace_all(node, "DIFlagAllCallsDescribed", "0");
 }
 
+// The optimiser may give an unset variable whatever value suits it, and so delete the bug. This
+// fills it from a register that nothing writes. `start` is the call that begins its lifetime.
+std::string with_unset_value(std::string_view start, std::size_t number) {
+  const std::vector<std::string_view> arguments = text::bracketed_list(start, start.find('('));
+  const std::string_view line = start.substr(std::min(start.find(", !dbg"), start.size()));
+  return fmt::format(R"({0}
+  %kc.unset{1} = call i32 asm "{{ .reg .b32 unset{1}; mov.b32 $0, unset{1}; }}", "=r"() nounwind willreturn memory(none){2}
+  %kc.byte{1} = trunc i32 %kc.unset{1} to i8
+  call void @llvm.memset.p0.i64({3}, i8 %kc.byte{1}, {4}, i1 false))",
+                     start, number, line, arguments.at(1), arguments.at(0));
+}
+
 class Adapter {
  public:
   explicit Adapter(std::string_view ir)
@@ -95,7 +107,20 @@ class Adapter {
     if (line.starts_with('@')) {
       // ptxas rejects debug information that refers to a function's shared array.
       const bool is_shared = contains(line.substr(0, line.find('"')), " addrspace(3) global ");
-      return std::string(is_shared ? line.substr(0, line.find(", !dbg")) : line);
+      if (!is_shared) return std::string(line);
+      // Reads of one that is never written would be folded away.
+      return replace_all(line.substr(0, line.find(", !dbg")), " addrspace(3) global ",
+                         " addrspace(3) externally_initialized global ");
+    }
+    if (line.starts_with("define")) scalars_.clear();
+    // Arrays and structs may stay in memory, where filling them would cost.
+    if (contains(line, " = alloca ") && !contains(line, "alloca [") &&
+        !contains(line, "alloca %")) {
+      scalars_.insert(text::trim(line.substr(0, line.find(" = "))));
+    }
+    if (line.starts_with("  call void @llvm.lifetime.start") &&
+        scalars_.contains(between(line, ", ptr ", ")"))) {
+      return with_unset_value(line, unset_count_++);
     }
     if (contains(line, "call ") && contains(line, "@printf(")) {
       const bool has_vector = contains(between(line, "@printf(", "\n"), " <");
@@ -211,6 +236,8 @@ class Adapter {
   std::vector<std::string_view> lines_;
   std::map<std::string_view, std::string_view> metadata_;
   std::set<std::string_view> struct_types_;
+  std::set<std::string_view> scalars_;  ///< The current function's variables.
+  std::size_t unset_count_ = 0;
   std::size_t next_metadata_ = 0;
   std::string entries_;
   std::vector<std::string> sizes_;

@@ -39,9 +39,9 @@ bool names_file(std::string_view name, std::string_view path) {
 }
 
 std::ostream& operator<<(std::ostream& stream, const Finding& finding) {
-  stream << finding.kind << ": " << finding.message;
+  stream << finding.kind;
   if (finding.count > 1) stream << " (" << finding.count << " times)";
-  return stream;
+  return stream << ": " << finding.message;
 }
 
 }  // namespace kc

@@ -53,6 +53,12 @@ TEST_P(Forms, InAndOut) {
   EXPECT_EQ(result.backend, backend());
 }
 
+TEST_P(Forms, WhatAnOutputHeldBeforeIsNoResult) {
+  auto y = counting(4);
+  const Findings findings = try_run(kernel("add_one")({.block = 3}, in(counting(4)), out(y), 1, 1));
+  EXPECT_TRUE(!findings.empty() || y[3] == empty<int>({1})[0]);
+}
+
 TEST_P(Forms, ValuesOfEveryWidth) {
   struct Mixed {
     std::int8_t tag;

@@ -223,7 +223,7 @@ TEST(Result, NamesItsOutputsAndFindings) {
   EXPECT_ERROR("no output 'z'; its outputs are y", result.output("z"));
   EXPECT_EQ(
       testing::PrintToString(result),
-      "k (k.cl) on cpu: 1 finding\ndata-race: k.cl:3: on y (2 times)\nnot run: k.cu: no nvcc");
+      "k (k.cl) on cpu: 1 finding\ndata-race (2 times): k.cl:3: on y\nnot run: k.cu: no nvcc");
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ TEST(Definedness, ARegisterThatSomePathLeavesUnset) {
   const std::string set_in_low_lanes = "setp.lt.u32 %p0, %t, 5; @%p0 mov.u32 %r1, 1;";
   EXPECT_THAT(findings_of(set_in_low_lanes + "@%p0 mov.u32 %r0, %r1;"), IsEmpty());
   const auto findings = findings_of(set_in_low_lanes + "mov.u32 %r0, %r1;");
-  ASSERT_THAT(findings, IsOnly(uninitialized_read, "y[5]", "without having set it"));
+  ASSERT_THAT(findings, IsOnly(uninitialized_read, "y[5]", "has not set"));
   EXPECT_EQ(findings[0].count, 27);
 }
 
@@ -115,6 +115,24 @@ TEST(Definedness, EachBlockStartsWithUndefinedSharedMemory) {
               ElementsAre(Location{__FILE__, line + 1}, Location{__FILE__, line}));
 }
 
+TEST(Definedness, TheOptimiserDoesNotFoldAnOpenClBugAway) {
+  const int line = __LINE__ + 4;
+  const Kernel kernel = opencl(R"(kernel void k(global float* y, int set, int unset) {
+      local float never[8];
+      int t = get_local_id(0);
+      float v;
+      if (t < set) v = 1;
+      y[t] = t < unset ? never[t] : v;
+    })");
+  auto y = empty<float>({8});
+  run(kernel({.block = 8}, out(y), 8, 0));
+  EXPECT_THAT(try_run(kernel({.block = 8}, out(y), 7, 0)).findings,
+              IsOnly(uninitialized_read, "y[7]",
+                     "variable at definedness_test.cpp:" + std::to_string(line)));
+  EXPECT_THAT(try_run(kernel({.block = 8}, out(y), 8, 1)).findings,
+              IsOnly(uninitialized_read, "never[0]"));
+}
+
 const Kernel kCopy = opencl(R"(kernel void k(global int* x, global int* y, int from, int to) {
     int i = get_global_id(0);
     y[to + i] = x[from + i];
@@ -142,7 +160,7 @@ TEST(Directions, AnOutputMustBeWrittenCompletely) {
   const auto findings = try_run(kCopy({.block = 97}, in(x), out(y), 0, 0)).findings;
   ASSERT_THAT(findings, IsOnly(unwritten_output,
                                "3 of the 100 elements of y were not written: y[9, 7] to y[9, 9]"));
-  EXPECT_EQ(findings[0].count, 3);
+
   EXPECT_THAT(try_run(kCopy({.block = 97}, in(y), out(y), 0, 0)).findings,
               IsOnly(unwritten_output));
 }

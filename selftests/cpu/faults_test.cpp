@@ -119,6 +119,36 @@ TEST(Termination, TheBudgetStartsAgainWhenAThreadFinishes) {
       IsOnly(hang));
 }
 
+TEST(Termination, NewOutputRenewsTheBudget) {
+  const Kernel kernel = opencl(R"(kernel void k(global int* y, int n, int mask) {
+      for (int i = 0; i < n; ++i) y[i & mask] = i;
+    })");
+  auto y = empty<int>({1 << 19});
+  run(kernel({}, out(y), 1 << 19, -1), {.instruction_budget = 1'500'000});
+  EXPECT_THAT(try_run(kernel({}, out(y), 1 << 19, 7), {.instruction_budget = 1'500'000}).findings,
+              IsOnly(hang));
+}
+
+TEST(Termination, AHangNamesTheLoopThatDoesNotEnd) {
+  const int line = __LINE__ + 2;
+  const Kernel kernel = opencl(R"(kernel void k(global int* y, int outer_step, int inner_step) {
+      for (uint i = 0; i < 100; i += outer_step) {
+        for (uint j = 0; j < 1000; j += inner_step) {
+          y[j % 4] += i;
+        }
+      }
+    })");
+  const auto line_of = [&](int outer_step, int inner_step) {
+    auto y = zeros<int>({4});
+    return try_run(kernel({}, inout(y), outer_step, inner_step), {.instruction_budget = 3'000'000})
+        .findings.at(0)
+        .locations.at(0)
+        .line;
+  };
+  EXPECT_EQ(line_of(0, 1), line);
+  EXPECT_EQ(line_of(1, 0), line + 1);
+}
+
 TEST(Termination, ATimeoutEndsAHugeGrid) {
   EXPECT_THAT(
       try_run(ptx("")({.grid = {INT32_MAX, 65535}}, nullptr, nullptr), {.timeout = 0.01}).findings,

@@ -15,8 +15,13 @@ class ByteSet {
 
   explicit operator bool() const { return static_cast<bool>(words_); }
 
-  void insert(std::size_t begin, std::size_t end) {
-    for_each_word(begin, end, [](std::uint64_t& word, std::uint64_t bits) { word |= bits; });
+  /// Both forms return whether any of the bytes is new.
+  bool insert(std::size_t begin, std::size_t end) {
+    std::uint64_t added = 0;
+    for_each_word(begin, end, [&](std::uint64_t& word, std::uint64_t bits) {
+      added |= bits & ~std::exchange(word, word | bits);
+    });
+    return added != 0;
   }
   bool contains(std::size_t begin, std::size_t end) const {
     bool all = true;
@@ -25,15 +30,19 @@ class ByteSet {
     return all;
   }
 
-  void insert(const Access& access) {
+  bool insert(const Access& access) {
     if (access.pattern == Access::Pattern::contiguous && access.lanes == kAllLanes) {
       return insert(access.offset_of(0), access.offset_of(kWarpSize - 1) + access.size);
     }
     // An aligned access lies within one word.
     const std::uint64_t bits = (std::uint64_t{1} << access.size) - 1;
+    std::uint64_t added = 0;
     for (const int lane : EachLane(access.lanes)) {
-      words_[access.offset_of(lane) / 64] |= bits << access.offset_of(lane) % 64;
+      std::uint64_t& word = words_[access.offset_of(lane) / 64];
+      const std::uint64_t own = bits << access.offset_of(lane) % 64;
+      added |= own & ~std::exchange(word, word | own);
     }
+    return added != 0;
   }
 
  private:

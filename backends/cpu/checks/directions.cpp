@@ -38,7 +38,8 @@ void DirectionCheck::on_access(Warp& warp, const Access& access) {
       array.index < first_buffer_)
     return;
   Buffer& buffer = buffers_[array.index - first_buffer_];
-  if (buffer.written) buffer.written.insert(access);
+  // No endless loop can keep writing new bytes.
+  if (buffer.written && buffer.written.insert(access)) warp.has_progressed = true;
   if (!buffer.store_site) buffer.store_site = warp.site_of(*access.op);
   if (!buffer.is_all_writable) report_stray_store(warp, access, buffer);
 }
@@ -101,7 +102,7 @@ void DirectionCheck::require_written(const Region& region) {
   report_.add({.kind = FindingKind::unwritten_output,
                .site = buffer.store_site.value_or(code.ops[code.entry].info->site),
                .detail = index},
-              missing, [&] {
+              1, [&] {
                 const std::string which =
                     missing == 1
                         ? Names::element(region, first)

@@ -3,8 +3,29 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+
+#include "backends/cpu/instructions/control.h"
 
 namespace kc::cpu {
+
+namespace {
+
+// The jump that ends a loop often has no line of its own. This takes the line that tests whether
+// to leave, or else the loop's commonest.
+std::uint32_t site_of_loop(const Warp& warp, const Op* first, const Op* last) {
+  if (last->info->role == Role::call) return warp.site_of(*last);
+  for (const Op* op = first; op <= last; ++op) {
+    const auto leaves = [&](std::int32_t distance) { return op + distance > last; };
+    if (std::ranges::any_of(op->info->targets, leaves)) return warp.site_of(*op);
+  }
+  std::map<std::uint32_t, int> counts;
+  for (const Op* op = first; op <= last; ++op) counts[warp.site_of(*op)] += op->run == jump ? 0 : 1;
+  return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })
+      ->first;
+}
+
+}  // namespace
 
 void TerminationCheck::on_halt(const Halt& halt) {
   const auto add = [&](FindingKind kind, const std::string& what) {
@@ -34,7 +55,8 @@ void TerminationCheck::report_hang(const Halt& halt) {
   const auto looping = std::ranges::find(warp.paths, Path::State::yielded, &Path::state);
   const bool is_looping = looping != warp.paths.end();
   const Code& code = warp.machine->code();
-  const std::uint32_t site = warp.site_of(is_looping ? *warp.loop_end : code.ops[code.entry]);
+  const std::uint32_t site = is_looping ? site_of_loop(warp, warp.loop_start, warp.loop_end)
+                                        : code.ops[code.entry].info->site;
   const std::string who =
       names_.thread(warp, first_lane(is_looping ? looping->lanes : warp.present));
 
@@ -46,7 +68,8 @@ void TerminationCheck::report_hang(const Halt& halt) {
           *options.timeout, who);
     }
     return fmt::format(
-        "{} is still {} in this loop, and no thread has finished in the last {} instructions\n  {}",
+        "{} is still {} in this loop, after {} instructions in which no thread finished or wrote "
+        "new output\n  {}",
         who, warp.deadline == 0 ? "waiting" : "going round", options.instruction_budget,
         warp.deadline == 0
             ? "check that some thread writes what it waits for, and that all blocks that wait for "

@@ -23,7 +23,8 @@ constexpr std::size_t kMaxParameterBytes = 1 << 16;
 std::uint32_t cost_of(const Instruction& instruction) {
   switch (instruction.info.role) {
     case Role::compute:
-      return instruction.info.inner == nullptr ? 1 : 4;
+    case Role::divide:
+      return std::max(instruction.op.cost, 1U) + (instruction.info.inner == nullptr ? 0 : 4);
     case Role::control:
     case Role::undefine:
       return 1;
@@ -104,6 +105,7 @@ class Decoder {
         for (std::int32_t& target : instruction.info.targets) target = distance_to(starts[target]);
         if (instruction.callee) instruction.info.targets = {distance_to(*instruction.callee)};
         cost += cost_of(instruction);
+        instruction.op.cost = 0;
         code_.ops.push_back(bind(instruction));
       }
       code_.ops.back().cost = cost;

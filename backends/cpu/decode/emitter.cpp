@@ -53,6 +53,7 @@ Register Emitter::compute(const std::string& name, Registers inputs, FloatModes 
   const Register result = temporary(definition.result);
   Instruction& instruction = emit(run, Role::compute, {result}, std::move(inputs));
   instruction.info.flow = definition.flow;
+  instruction.op.cost = definition.cost;
   if (modes.rounding == "rz" || modes.rounding == "rm" || modes.rounding == "rp") {
     instruction.info.inner = std::exchange(instruction.op.run, with_rounding_mode);
     instruction.op.immediate = modes.rounding == "rz"   ? FE_TOWARDZERO

@@ -12,6 +12,25 @@ std::string normal(const std::string& path) {
   return std::filesystem::path(path).lexically_normal().string();
 }
 
+using ExactSites = std::vector<std::optional<std::uint32_t>>;
+
+// A block with no line of its own follows on from a branch to it, not from the text above it.
+void inherit_from_branches(const ptx::Function& function, ExactSites& exact) {
+  std::optional<std::uint32_t> latest;
+  ExactSites inherited(exact.size());
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    const ptx::Instruction& instruction = function.body[i];
+    latest = exact[i] ? exact[i] : inherited[i] ? inherited[i] : latest;
+    if (!instruction.opcode.starts_with("bra") || instruction.operands.empty()) continue;
+    const auto& labels = function.scopes[instruction.scope].labels;
+    const auto label = labels.find(instruction.operands[0].name);
+    if (label != labels.end() && label->second < exact.size()) inherited[label->second] = latest;
+  }
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    if (!exact[i]) exact[i] = inherited[i];
+  }
+}
+
 }  // namespace
 
 SiteTable::SiteTable(const ptx::Module& module, std::string ptx_path,
@@ -54,12 +73,14 @@ std::optional<std::uint32_t> SiteTable::site_of(int source_line) {
 }
 
 std::vector<std::uint32_t> SiteTable::sites_of(const ptx::Function& function) {
-  std::vector<std::optional<std::uint32_t>> exact;
+  ExactSites exact;
   for (int previous = -1; const ptx::Instruction& instruction : function.body) {
     const bool is_same =
         std::exchange(previous, instruction.source_line) == instruction.source_line;
     exact.push_back(is_same && !exact.empty() ? exact.back() : site_of(instruction.source_line));
   }
+
+  inherit_from_branches(function, exact);
 
   const auto first = std::ranges::find_if(exact, [](const auto& site) { return site.has_value(); });
   const auto in_ptx = [&](int line) { return intern({{{ptx_path_, line}}, files_.empty()}); };

@@ -182,8 +182,8 @@ void add_rows_for(Table& table) {
   table["shr" + bits] = table["shr" + suffix_of<T>()] = per_lane<shift_right<T>>(Flow::moves);
   table["shr" + suffix_of<Signed>()] = per_lane<shift_right<Signed>>(Flow::moves);
   if constexpr (sizeof(T) > 2) {
-    table["popc" + bits] = per_lane<count_ones<T>>();
-    table["clz" + bits] = per_lane<count_leading_zeros<T>>();
+    table["popc" + bits] = costing(6, per_lane<count_ones<T>>());
+    table["clz" + bits] = costing(6, per_lane<count_leading_zeros<T>>());
     table["brev" + bits] = per_lane<reverse_bits<T>>(Flow::moves);
     table["bfi" + bits] = per_lane<insert_field<T>>(Flow::moves_two);
   }
@@ -192,8 +192,8 @@ void add_rows_for(Table& table) {
 template <class T>
 void add_field_rows(Table& table) {
   table["bfe" + suffix_of<T>()] = per_lane<extract_field<T>>(Flow::moves);
-  table["bfind" + suffix_of<T>()] = per_lane<find_top_bit<T, false>>();
-  table["bfind.shiftamt" + suffix_of<T>()] = per_lane<find_top_bit<T, true>>();
+  table["bfind" + suffix_of<T>()] = costing(6, per_lane<find_top_bit<T, false>>());
+  table["bfind.shiftamt" + suffix_of<T>()] = costing(6, per_lane<find_top_bit<T, true>>());
 }
 
 template <bool Clamps>
@@ -221,7 +221,7 @@ void add_rows(Table& table) {
   table["xor.pred"] = per_lane<bit_xor<bool>>(Flow::bitwise);
   table["not.pred"] = per_lane<logical_not<bool>>(Flow::bitwise);
   table["lop3.b32"] = per_lane<look_up_bits>(Flow::bitwise);
-  table["fns.b32"] = per_lane<find_nth_set>();
+  table["fns.b32"] = costing(100, per_lane<find_nth_set>());
   table["$join.b64"] = per_lane<join_words>(Flow::moves_two);
   table["$join.b32"] = per_lane<join_halves>(Flow::moves_two);
   table["$join.b16"] = per_lane<join_bytes>(Flow::moves_two);

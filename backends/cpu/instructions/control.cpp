@@ -62,6 +62,7 @@ const Op* return_to_caller(const Op& op, Warp& warp) {
 const Op* exit_threads(const Op& op, Warp& warp) {
   warp.work += op.cost;
   warp.live &= ~warp.active;
+  warp.has_progressed = true;
   return nullptr;
 }
 

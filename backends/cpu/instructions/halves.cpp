@@ -60,8 +60,8 @@ U16 saturated(U16 a) {
 
 template <auto Function, class... Pairs>
 void add_single_and_pair(Table& table, const std::string& name) {
-  table[name] = per_lane<Function>();
-  table[name + "x2"] = per_lane<both_halves<Function, Pairs...>>(Flow::halves);
+  table[name] = costing(8, per_lane<Function>());
+  table[name + "x2"] = costing(16, per_lane<both_halves<Function, Pairs...>>(Flow::halves));
 }
 
 template <class F>
@@ -76,9 +76,9 @@ void add_rows_for(Table& table, const std::string& type) {
   add_single_and_pair<absolute, U32>(table, "abs" + type);
   add_single_and_pair<saturated<F>, U32>(table, "$saturate" + type);
   table["cvt.f32" + type] = per_lane_with_ftz<to_single<F>>();
-  table["cvt" + type + ".f32"] = per_lane_with_ftz<narrow<F, float>>();
-  table["cvt" + type + ".f64"] = per_lane<narrow<F, double>>();
-  table["cvt" + type + "x2.f32"] = per_lane<narrow_pair<F>>();
+  table["cvt" + type + ".f32"] = costing(6, per_lane_with_ftz<narrow<F, float>>());
+  table["cvt" + type + ".f64"] = costing(6, per_lane<narrow<F, double>>());
+  table["cvt" + type + "x2.f32"] = costing(12, per_lane<narrow_pair<F>>());
 }
 
 void add_rows(Table& table) {

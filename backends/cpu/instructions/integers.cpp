@@ -140,10 +140,11 @@ void add_rows_for(Table& table) {
   table["sub" + type] = per_lane<subtract<U>>(Flow::adds);
   table["mul.lo" + type] = per_lane<multiply_low<U>>(Flow::multiplies);
   table["mad.lo" + type] = per_lane<multiply_add<multiply_low<U>, U>>(Flow::multiplies);
-  table["mul.hi" + type] = per_lane<multiply_high<T>>();
-  table["mad.hi" + type] = per_lane<multiply_add<multiply_high<T>, T>>();
-  table["div" + type] = per_lane<divide<T>>();
-  table["rem" + type] = per_lane<remainder<T>>();
+  table["mul.hi" + type] = costing(sizeof(T) == 8 ? 8 : 2, per_lane<multiply_high<T>>());
+  table["mad.hi" + type] =
+      costing(sizeof(T) == 8 ? 8 : 2, per_lane<multiply_add<multiply_high<T>, T>>());
+  table["div" + type] = costing(sizeof(T) == 8 ? 32 : 6, per_lane<divide<T>>());
+  table["rem" + type] = costing(sizeof(T) == 8 ? 32 : 6, per_lane<remainder<T>>());
   table["min" + type] = per_lane<minimum<T>>();
   table["max" + type] = per_lane<maximum<T>>();
   table["sad" + type] = per_lane<add_difference<T>>();

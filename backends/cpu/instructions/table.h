@@ -13,10 +13,16 @@ struct Row {
   Handler run = nullptr;
   Handler run_flushed = nullptr;  ///< For `.ftz`, where the instruction has that form.
   Flow flow = Flow::mixes;
+  std::uint8_t cost = 1;  ///< Roughly its time, in units of a simple op.
   /// Only a per-lane instruction has these.
   ptx::Type result;
   boost::container::static_vector<ptx::Type, 4> inputs;
 };
+
+inline Row costing(std::uint8_t cost, Row row) {
+  row.cost = cost;
+  return row;
+}
 
 /// By opcode, less `.ftz`, floating-point `.sat` and any rounding that the host's rounding mode
 /// provides. Names that begin with `$` are the pieces that other instructions are decoded into.

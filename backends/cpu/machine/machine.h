@@ -123,7 +123,7 @@ class Machine {
   std::size_t max_resident_ = 0;
   std::uint64_t next_block_ = 0;
   std::uint64_t work_ = 0;
-  std::uint64_t work_at_last_exit_ = 0;
+  std::uint64_t work_at_last_progress_ = 0;
   std::uint64_t work_at_last_clock_check_ = 0;
   std::chrono::steady_clock::time_point started_;
 };

@@ -119,7 +119,7 @@ bool Machine::run_warp(Warp& warp) {
   const std::uint64_t work_before = warp.work;
   const Op* op = warp.resume();
   if (op == nullptr) return false;
-  const LaneMask live_before = warp.live;
+
   do {
     do {
       op = step(*op, warp);
@@ -134,14 +134,14 @@ bool Machine::run_warp(Warp& warp) {
   } while (op != nullptr);
 
   work_ += warp.work - work_before;
-  if (warp.live != live_before) work_at_last_exit_ = work_;
+  if (std::exchange(warp.has_progressed, false)) work_at_last_progress_ = work_;
   if (warp.live == 0) retire(warp);
   return true;
 }
 
 void Machine::check_progress(const Warp& warp) {
   // Waiting for a warp that is in mid-loop makes the report name the loop.
-  if (work_ - work_at_last_exit_ > setup_.options.instruction_budget &&
+  if (work_ - work_at_last_progress_ > setup_.options.instruction_budget &&
       warp.has_path(Path::State::yielded)) {
     throw Halt{Halt::Reason::out_of_budget, &warp};
   }

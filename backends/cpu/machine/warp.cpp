@@ -5,7 +5,7 @@
 namespace kc::cpu {
 void Warp::park_jump(const Op& from, const Op* to, LaneMask parked) {
   const bool yields = to <= &from && work >= deadline;
-  if (yields) loop_end = &from;
+  if (to <= &from) note_loop(from, to);
   park(to, parked, yields ? Path::State::yielded : Path::State::ready);
 }
 

@@ -27,6 +27,8 @@ struct Warp {
   LaneMask active = 0;
   /// Observers see each op of this warp before it runs.
   bool is_watched = false;
+  /// It has done something that it can do only so often, which renews the instruction budget.
+  bool has_progressed = false;
   /// The earliest ready path. The running lanes stop when they get there, or past it.
   const Op* rejoin = nullptr;
   const Op* end = nullptr;     ///< Of the code.
@@ -39,7 +41,8 @@ struct Warp {
   int index = 0;         ///< In its block.
   LaneMask present = 0;  ///< Fewer than all in the last warp of some blocks.
   LaneMask live = 0;
-  const Op* loop_end = nullptr;            ///< The jump at which it last yielded.
+  const Op* loop_start = nullptr;  ///< Of the outermost loop that it went round in this turn.
+  const Op* loop_end = nullptr;
   std::optional<std::uint32_t> call_site;  ///< Of the latest call from one of the user's lines.
   boost::container::static_vector<Path, kWarpSize> paths;
 
@@ -70,13 +73,22 @@ struct Warp {
   /// Takes all active lanes along the jump `from` to `to`.
   const Op* jump(const Op& from, const Op* to) {
     work += from.cost;
-    if (to < rejoin && (to > &from || work < deadline)) [[likely]] {
+    if (to < rejoin && to > &from) [[likely]] {
+      return to;
+    }
+    if (to < rejoin && work < deadline) {
+      note_loop(from, to);
       return to;
     }
     park_jump(from, to, active);
     return nullptr;
   }
 
+  void note_loop(const Op& from, const Op* to) {
+    if (loop_end != nullptr && &from <= loop_end) return;
+    loop_start = to;
+    loop_end = &from;
+  }
   /// A warp that keeps looking at memory gives way soon, since only others can change it.
   void note_poll() {
     if (++polls >= kPollsPerTurn) deadline = 0;
@@ -84,6 +96,7 @@ struct Warp {
   void start_turn() {
     deadline = work + kWorkPerTurn;
     polls = 0;
+    loop_end = nullptr;
   }
 
   /// Roughly what switching paths takes, in units of a simple op.

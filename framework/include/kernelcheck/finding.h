@@ -55,7 +55,7 @@ struct Finding {
   std::uint64_t count = 1;  ///< How often it happened, over all threads.
 };
 
-/// The kind, the message and, above one, the count.
+/// The kind, the count if it is above one, and the message.
 std::ostream& operator<<(std::ostream& stream, const Finding& finding);
 
 /// The findings of a launch, and what their absence is worth.

@@ -12,7 +12,8 @@ struct RunOptions {
   std::uint64_t seed = 0;  ///< Picks the schedule on `cpu`.
   /// Seconds for one launch. When unset, `cpu` relies on the instruction budget alone.
   std::optional<double> timeout;
-  /// Warp instructions that `cpu` executes with no thread finishing before it reports a hang.
+  /// Warp instructions, weighted by their time, that `cpu` executes with no thread finishing or
+  /// writing new output before it reports a hang.
   std::uint64_t instruction_budget = 500'000'000;
 };
 

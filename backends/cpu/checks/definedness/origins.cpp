@@ -64,9 +64,9 @@ std::string Origins::explain(Origin origin) const {
       return explain_memory(entry, detail);
     case Cause::unset_variable:
       return fmt::format(
-          "it comes from a variable that {} reads at {} without having set it\n  give the variable "
-          "a value on every path",
-          thread, names_.place(entry.source.site));
+          "it comes from a variable at {} that {} has not set\n  give the variable a value on "
+          "every path",
+          names_.place(entry.source.site), thread);
     case Cause::division_by_zero:
       return thread + " divides an integer by zero";
     case Cause::absent_lane:

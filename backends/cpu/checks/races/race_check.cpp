@@ -82,6 +82,7 @@ void RaceCheck::on_access(Warp& warp, const Access& access) {
     shadow->log.has_skipped = true;
   } else {
     check(*shadow, warp, access);
+    warp.work += std::exchange(context_.work, 0);
   }
 }
 

@@ -64,7 +64,7 @@ class RaceCheck : public Observer {
   Shadow* shadow_of(const Warp& warp, const Access& access);
   void start_phase(Seat& seat);
   Copies& copies_of(const Warp& warp);
-  RaceRules rules_for(const Event& event) const {
+  RaceRules rules_for(const Event& event) {
     return {context_, event.shadow, event.warp, event.access, event.stamp};
   }
   Scan scan(const Event& event, Shadow::Layer layer, const Footprint& footprint,

@@ -33,7 +33,7 @@ std::string remedy_for(const Names& names, const Race& race) {
     if (earlier.kind.role == later.kind.role) {
       return "they store different values: give each thread its own element, or use an atomic";
     }
-    if (earlier.block != later.block) return "if this updates a value in place, use an atomic";
+    if (earlier.block != later.block) return "if both update this element, use an atomic";
   }
   if (race.was_released) {
     return fmt::format(
@@ -49,7 +49,7 @@ std::string remedy_for(const Names& names, const Race& race) {
   }
   const std::string_view barrier = names.by_language("barrier()", "__syncthreads()");
   const std::string_view in_place =
-      earlier.kind.site == later.kind.site ? ", or use an atomic" : "";
+      earlier.kind.site == later.kind.site ? ", or use an atomic if both update this element" : "";
   if (earlier.thread / kWarpSize != later.thread / kWarpSize) {
     return fmt::format("no barrier lies between them: add {}{}", barrier, in_place);
   }

@@ -9,11 +9,16 @@ namespace {
 constexpr int kMaxRacesPerAccess = 8;
 constexpr int kMaxTidied = 64;
 
+constexpr std::uint64_t kCostOfVisit = 2;
+constexpr std::uint64_t kCostOfRecord = 7;
+constexpr std::uint64_t kCostOfReport = 10;
+
 constexpr auto kAlways = [](const Record&) { return true; };
 
 }  // namespace
 
 void RaceRules::report(int lane, std::size_t cell, const Record& earlier, bool is_in_flight) {
+  context_.work += kCostOfReport;
   report_race(context_.report, {.earlier = {kind_of(earlier), order_.block_at(earlier.time()),
                                             thread_of(earlier.stamp) + first_lane(earlier.lanes)},
                                 .later = {kind_, warp_.block->number, warp_.thread(lane)},
@@ -32,6 +37,7 @@ void RaceRules::check(Layer layer, int lane, std::size_t cell, Conflicts conflic
   bool is_settled = (*set & kListFlag) != 0;
   int races = 0;
   sets_.visit(*set, [&](const Record& record) {
+    context_.work += kCostOfVisit;
     if (is_settled && order_.is_settled(record)) return true;
     is_settled = false;
     if (!conflicts(record)) return true;
@@ -77,6 +83,7 @@ void RaceRules::forget(Layer layer, std::size_t cell, Predicate predicate) {
 
 void RaceRules::record(Layer layer, LaneMask lanes, std::size_t cell, bool is_replayed) {
   Cell& set = shadow_.at(layer, cell, order_.now());
+  context_.work += kCostOfRecord;
   // With barriers alone, no thread can come after two warps that are both past the last one, nor
   // after another block. One witness of each is then enough.
   const bool keeps_witnesses_only = !context_.has_handoffs && layer != Shadow::kPolls;
@@ -85,6 +92,7 @@ void RaceRules::record(Layer layer, LaneMask lanes, std::size_t cell, bool is_re
   int visited = 0;
   bool is_merged = false;
   sets_.edit(set, [&](Record& old) {
+    context_.work += kCostOfVisit;
     const AccessKind& kind = kind_of(old);
     const bool in_block = order_.block_at(old.time()) == warp_.block->number;
     const bool in_warp = in_block && old.warp() == warp_.index;
@@ -118,6 +126,7 @@ void RaceRules::overwrite(Layer layer, std::size_t cell) {
     return true;
   });
   if (stores.empty()) return;
+  context_.work += 2 * kCostOfRecord;
   // A store that was overwritten earlier comes before these, or has been reported.
   forget(Shadow::kOverwritten, cell,
          [&](const Record& old) { return kind_of(old).is_strong() == is_strong; });

@@ -16,11 +16,12 @@ class RaceRules {
     const AccessKinds& kinds;
     /// Whether anything but barriers of a whole block or of lanes can order threads.
     bool has_handoffs;
+    /// What the rules have cost, in units of a simple op. It counts against the instruction budget.
+    std::uint64_t work = 0;
   };
 
   /// `stamp` has the warp's first thread.
-  RaceRules(const Context& context, Shadow& shadow, const Warp& warp, const Access& access,
-            Stamp stamp)
+  RaceRules(Context& context, Shadow& shadow, const Warp& warp, const Access& access, Stamp stamp)
       : context_(context),
         order_(context.order),
         shadow_(shadow),
@@ -58,7 +59,7 @@ class RaceRules {
   template <class Predicate>
   void forget(Layer layer, std::size_t cell, Predicate predicate);
 
-  const Context& context_;
+  Context& context_;
   const HappensBefore& order_;
   Shadow& shadow_;
   AccessSets& sets_;
