@@ -170,6 +170,19 @@ class LaunchFitter {
           "block more work",
           launch_.grid[axis], kAxes[axis], device(), limits_.grid[axis]);
     }
+    const std::int64_t blocks = launch_.grid.product();
+    const std::int64_t threads = blocks * launch_.block.product();
+    if (blocks > limits_.blocks_per_launch) {
+      fail("a grid of {} has {} blocks, but {} allows {} in one launch; test a smaller size",
+           to_string(launch_.grid), blocks, device(), limits_.blocks_per_launch);
+    }
+    if (threads > limits_.threads_per_launch) {
+      fail(
+          "a grid of {} blocks of {} has {} threads, but {} allows {} in one launch; test a "
+          "smaller size",
+          to_string(launch_.grid), to_string(launch_.block), threads, device(),
+          limits_.threads_per_launch);
+    }
   }
 
   void check_shared_memory() const {

@@ -41,7 +41,7 @@ class CpuDevice : public Device {
   }
 
  private:
-  // Those of compute capability 9.0, the most generous.
+  // Those of compute capability 9.0, the most generous. A larger launch would take hours.
   DeviceInfo info_{.backend = "cpu",
                    .name = "checked virtual GPU",
                    .languages = {Language::cuda, Language::ptx, Language::opencl_c},
@@ -51,7 +51,9 @@ class CpuDevice : public Device {
                               .block = {1024, 1024, 64},
                               .grid = {INT32_MAX, 65535, 65535},
                               .shared_bytes = 227 << 10,
-                              .buffer_bytes = Storage::kMaxBytes}};
+                              .buffer_bytes = Storage::kMaxBytes,
+                              .threads_per_launch = std::int64_t{1} << 33,
+                              .blocks_per_launch = std::int64_t{1} << 28}};
   Table table_ = make_table();
   std::mutex mutex_;
   std::map<std::shared_ptr<const PtxKernel>, std::shared_ptr<const Executable>> loaded_;

@@ -31,7 +31,9 @@ class FakeDevice final : public Device {
                                 .block = {1024, 1024, 64},
                                 .grid = {0x7fffffff, 65535, 65535},
                                 .shared_bytes = 1000,
-                                .buffer_bytes = 4000}};
+                                .buffer_bytes = 4000,
+                                .threads_per_launch = 1 << 30,
+                                .blocks_per_launch = 1 << 28}};
   Signature kernel{.parameters = {{.kind = Parameter::Kind::pointer, .name = "y"}}};
   std::map<std::string, std::function<void()>> on_load;
   std::vector<Launch> launches;
@@ -142,6 +144,8 @@ TEST_F(Execute, RefusesLaunchesPastTheDevicesLimits) {
       {{.block = {33, 32}}, "1056 threads, but fake (Fake) allows 1024"},
       {{.block = {1, 1, 65}}, "65 threads along z"},
       {{.grid = {1, 65536}}, "65536 blocks along y"},
+      {{.grid = (1 << 28) + 1}, "268435457 blocks, but fake (Fake) allows 268435456 in one launch"},
+      {{.grid = 1 << 28, .block = 5}, "1342177280 threads, but fake (Fake) allows 1073741824"},
       {{.shared_bytes = 1001}, "1001 for shared_bytes"},
       {nd_range({1, 1000003}), "no block divides"},
   };

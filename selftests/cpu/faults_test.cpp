@@ -150,9 +150,8 @@ TEST(Termination, AHangNamesTheLoopThatDoesNotEnd) {
 }
 
 TEST(Termination, ATimeoutEndsAHugeGrid) {
-  EXPECT_THAT(
-      try_run(ptx("")({.grid = {INT32_MAX, 65535}}, nullptr, nullptr), {.timeout = 0.01}).findings,
-      IsOnly(hang, "KC_TIMEOUT"));
+  EXPECT_THAT(try_run(ptx("")({.grid = 1 << 28}, nullptr, nullptr), {.timeout = 0.01}).findings,
+              IsOnly(hang, "KC_TIMEOUT"));
 }
 
 TEST(Termination, TrapsAndInvalidOperands) {

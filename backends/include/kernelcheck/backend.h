@@ -17,6 +17,8 @@ struct DeviceLimits {
   Dim3 grid;
   std::size_t shared_bytes = 0;  ///< Per block, static and dynamic together.
   std::size_t buffer_bytes = 0;
+  std::int64_t threads_per_launch = INT64_MAX;
+  std::int64_t blocks_per_launch = INT64_MAX;
 };
 
 struct DeviceInfo {
