@@ -1,5 +1,7 @@
 #include <kernelcheck/program.h>
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "framework/core/fail.h"
 
 namespace kc {
@@ -17,9 +19,10 @@ std::string_view to_string(Language language) {
 }
 
 Language language_of(std::string_view path) {
-  if (path.ends_with(".cu") || path.ends_with(".cuh")) return Language::cuda;
-  if (path.ends_with(".cl")) return Language::opencl_c;
-  if (path.ends_with(".ptx")) return Language::ptx;
+  using boost::algorithm::iends_with;
+  if (iends_with(path, ".cu") || iends_with(path, ".cuh")) return Language::cuda;
+  if (iends_with(path, ".cl")) return Language::opencl_c;
+  if (iends_with(path, ".ptx")) return Language::ptx;
   fail(
       "cannot tell the language of '{}'; a kernel's file ends in .cu or .cuh (CUDA C++), .cl "
       "(OpenCL C) or .ptx",
