@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t kPointerBytes = sizeof(std::uint64_t);
 constexpr std::size_t kMaxArguments = 4096;
+// The checks keep a byte range for each run of adjacent elements.
+constexpr std::int64_t kMaxStridedElements = 1 << 28;
 
 Names joined(Names keys, const Names& more) {
   keys.insert(keys.end(), more.begin(), more.end());
@@ -36,6 +38,10 @@ Layout read_layout(const Node& node, const Shape& shape) {
     }
     std::ranges::transform(strides->items(), layout.strides.begin(),
                            [](const Node& stride) { return stride.integer(); });
+  }
+  if (shape.size() > kMaxStridedElements && !layout.is_contiguous()) {
+    node.refuse("a strided view has a limit of {} elements; test a smaller size",
+                kMaxStridedElements);
   }
   return layout;
 }
@@ -63,10 +69,6 @@ Invocation ArgumentReader::read(const Node& list) {
 
 Value ArgumentReader::read_argument(const Node& node, Names keys) {
   if (node.is_null()) return Pointer(nullptr);
-  const std::string name = read_name(node);
-  if (!name.empty() && !names_.insert(name).second && !node.has("buffer")) {
-    node.find("name")->refuse("an earlier argument is named \"{}\" too; give each its own", name);
-  }
   keys.push_back("name");
   if (!node.has("dir") && !node.has("shape") && !node.has("fill") && !node.has("buffer")) {
     return read_value(node, std::move(keys));
@@ -102,10 +104,9 @@ Value ArgumentReader::read_value(const Node& node, Names keys) {
       read_name(node));
   if (!fields) return value;
 
-  // Fields are not arguments, so two structs may each have an `n`.
   for (const Node& item : fields->items()) {
     const auto at = static_cast<std::size_t>(item.at("at", "the offset in bytes").integer(0));
-    Value field = item.has("dir") ? read_argument(item, {"at"}) : read_value(item, {"at", "name"});
+    Value field = read_argument(item, {"at"});
     if (field.argument.kind == Argument::Kind::local) item.refuse("a struct cannot hold a local");
     const std::vector<std::byte>& bytes = field.argument.bytes;
     std::ranges::copy(bytes,
@@ -167,6 +168,9 @@ Pointer ArgumentReader::read_tensor(const Node& node, Direction direction) {
 
 PlannedBuffer& ArgumentReader::own_buffer(const Node& node, const AnyTensor& tensor) {
   const std::string name = read_name(node);
+  if (!name.empty() && !names_.insert(name).second) {
+    node.find("name")->refuse("an earlier tensor is named \"{}\" too; give each its own", name);
+  }
   if (PlannedBuffer* earlier = plan_.find(name)) {
     if (earlier->declaration.same_as(node)) return *earlier;  // As another source passes it.
     if (!earlier->declaration.has("dir")) {

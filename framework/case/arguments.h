@@ -29,7 +29,7 @@ class ArgumentReader {
 
   BufferPlan& plan_;
   const Context& context_;
-  std::set<std::string> names_;  ///< Those in the list that is being read.
+  std::set<std::string> names_;  ///< Of the tensors in the list that is being read.
   /// By storage, element size and offset.
   std::map<std::tuple<const Storage*, std::size_t, std::int64_t>, ByteRanges> padding_;
 };

@@ -115,7 +115,8 @@ PlannedBuffer& BufferPlan::named_by(const Node& name) const {
   if (PlannedBuffer* buffer = find(name.text())) return *buffer;
   Names names;
   for (const auto& [known, buffer] : by_name_) names.push_back(known);
-  name.refuse("no buffer or earlier tensor is named \"{}\"; {}", name.text(),
+  name.refuse("no buffer, nor earlier tensor with a buffer of its own, is named \"{}\"; {}",
+              name.text(),
               names.empty() ? "list it in \"buffers\"" : suggestion(name.text(), names));
 }
 

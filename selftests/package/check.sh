@@ -17,6 +17,7 @@ installed() {
   if grep -rIlF -e "$source/" -e "$build/" -e "$work/first" "$work/moved prefix"; then
     echo "these files of the package name a folder that a user lacks" && exit 1
   fi
+  "$work/moved prefix/bin/kernelcheck" run scale.json | grep -F 'no findings'
   cmake -S . -B build -DCMAKE_PREFIX_PATH="$work/moved prefix"
   cmake --build build
   ctest --test-dir build --output-on-failure --no-tests=error

@@ -1,0 +1,193 @@
+#include <kernelcheck/npy.h>
+#include <kernelcheck/rng.h>
+
+#include <nlohmann/json.hpp>
+
+#include "framework/compile/process.h"
+#include "selftests/case/case_fixture.h"
+
+namespace kc {
+namespace {
+
+using Json = nlohmann::json;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+constexpr const char* kCopy = R"(kernel void k(global const int* x, global int* y) {
+  y[get_global_id(0)] = x[get_global_id(0)];
+})";
+
+class Command : public CaseTest {
+ protected:
+  /// Runs in the test's folder, expects the exit status, and returns standard output.
+  std::string text(int status, const Words& arguments) {
+    Words command{"/bin/sh", "-c", R"(env -u KC_SEED "$@" >out 2>err; echo $?)", "sh"};
+    command.insert(command.end(), variables.begin(), variables.end());
+    command.emplace_back(KC_COMMAND);
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    const std::string exit = run_process(command, path("")).output;
+    errors = read_file(path("err")).value();
+    EXPECT_EQ(std::stoi(exit), status) << errors;
+    return read_file(path("out")).value();
+  }
+
+  Json report(int status, Words arguments) {
+    arguments.emplace_back("--json");
+    Json json = Json::parse(text(status, arguments));
+    EXPECT_EQ(json.at("success"), status == 0);
+    return json;
+  }
+
+  std::string error(const Words& arguments) { return report(2, arguments).at("error"); }
+
+  /// A case with eight integers in `x` and in `y`, whose keys `changes` replaces.
+  std::string case_for(const std::string& source, const Json& changes = Json::object()) {
+    write("k.cl", source);
+    Json json = Json::parse(with_arguments(
+        R"({"name": "x", "dir": "in", "type": "i32", "shape": [8], "fill": {"uniform": [0, 999]}},
+           {"name": "y", "dir": "out", "type": "i32", "shape": [8]})"));
+    json["block"] = 8;
+    json.update(changes);
+    write("case.json", json.dump());
+    return "case.json";
+  }
+
+  std::vector<int> saved(const std::string& name) const {
+    return Tensor<int>(read_npy(path(name))).to_vector();
+  }
+  static std::vector<int> drawn(std::uint64_t seed) {
+    return Rng(seed, "x").uniform<int>({8}, 0, 999).to_vector();
+  }
+
+  Words variables;
+  std::string errors;
+};
+
+TEST_F(Command, RunsACaseAndSavesItsOutputs) {
+  const Json json = report(0, {"run", case_for(kCopy), "--save", "a/b"});
+  EXPECT_EQ(json.at("findings"), Json::array());
+  for (const char* key : {"compile_ms", "setup_ms", "kernel_ms"}) {
+    EXPECT_TRUE(json.at("timings").at(key).is_number());
+  }
+  EXPECT_EQ(saved("a/b/y.npy"), drawn(0));
+  EXPECT_FALSE(std::filesystem::exists(path("a/b/x.npy")));
+
+  variables = {"KC_SEED=5"};
+  EXPECT_THAT(text(0, {"run", "case.json", "--save", "."}), HasSubstr("no findings"));
+  EXPECT_EQ(saved("y.npy"), drawn(5));
+  text(0, {"run", "case.json", "--save", ".", "--seed", "6"});
+  EXPECT_EQ(saved("y.npy"), drawn(6));
+}
+
+TEST_F(Command, ReportsAFindingUnlessItIsAllowed) {
+  const std::string racy =
+      "kernel void k(global const int* x, global int* y) {\r\n"
+      "  y[get_global_id(0) % 8] = get_global_id(0);\r\n}";
+  const Json finding =
+      report(1, {"run", case_for("\xEF\xBB\xBF" + racy, {{"grid", 2}})})["findings"].at(0);
+  EXPECT_EQ(finding.at("kind"), "data-race");
+  EXPECT_THAT(finding.at("message").get<std::string>(), HasSubstr("k.cl:2"));
+  EXPECT_EQ(finding.at("locations").at(0), Json({{"file", path("k.cl")}, {"line", 2}}));
+  EXPECT_GE(finding.at("count"), 1);
+  EXPECT_THAT(text(1, {"run", "case.json"}), HasSubstr("data-race: k.cl:2"));
+
+  const Json allow = Json::parse(R"({"grid": 2, "allow": [{"kind": "data-race", "line": 2}]})");
+  EXPECT_EQ(report(0, {"run", case_for(racy, allow)})["allowed"].size(), 1);
+}
+
+TEST_F(Command, ANameCannotLeaveTheFolder) {
+  const Json args = Json::parse(R"({"args": [
+    {"name": "../x", "dir": "inout", "type": "i32", "shape": [8], "fill": {"iota": 0}},
+    {"name": "..%2Fx", "dir": "out", "type": "i32", "shape": [8]}]})");
+  text(0, {"run", case_for(kCopy, args), "--save", "saved"});
+  EXPECT_EQ(saved("saved/..%2Fx.npy"), saved("saved/..%252Fx.npy"));
+  EXPECT_FALSE(std::filesystem::exists(path("x.npy")));
+}
+
+TEST_F(Command, WhatAKernelPrintsStaysOutOfTheJson) {
+  case_for(R"(kernel void k() { printf("caf\xE9 {\n"); })",
+           {{"args", Json::array()}, {"block", 1}});
+  EXPECT_EQ(report(0, {"run", "case.json"})["printed"], "caf\uFFFD {\n");
+  EXPECT_THAT(text(0, {"run", "case.json"}), HasSubstr("caf\xE9 {\n"));
+
+  if (report(0, {"backends"})["backends"].at(1)["available"] == false) GTEST_SKIP() << "no OpenCL";
+  EXPECT_EQ(report(0, {"run", "case.json", "--backend", "opencl"})["checked"], false);
+  EXPECT_THAT(errors, HasSubstr("caf"));
+}
+
+TEST_F(Command, WhatCannotRunIsStatus2) {
+  EXPECT_THAT(error({}), HasSubstr("subcommand is required"));
+  EXPECT_THAT(error({"rnu"}), HasSubstr("rnu"));
+  EXPECT_THAT(error({"run"}), HasSubstr("CASE is required"));
+  EXPECT_THAT(error({"run", "caf\xE9.json"}), HasSubstr("No such file"));
+  EXPECT_THAT(error({"run", case_for(kCopy), "--sve", "d"}), HasSubstr("--sve"));
+  EXPECT_THAT(error({"run", "case.json", "--seed=-1"}), HasSubstr("--seed is '-1'"));
+  EXPECT_THAT(error({"run", "case.json", "--backend", "gpu"}), HasSubstr("choose from cpu"));
+  EXPECT_THAT(error({"run", "case.json", "--backend", "cpu:1"}), HasSubstr("no device cpu:1"));
+  EXPECT_THAT(error({"run", "case.json", "--save", "k.cl"}), HasSubstr("cannot make the folder"));
+  EXPECT_THAT(error({"run", case_for(kCopy, {{"blok", 1}})}), HasSubstr("blok: unknown key"));
+  EXPECT_THAT(error({"run", case_for(kCopy, {{"grid", (1 << 28) + 1}})}),
+              HasSubstr("allows 268435456 in one launch"));
+  EXPECT_THAT(error({"run", case_for(kCopy, {{"grid", 1 << 28}, {"block", 33}})}),
+              HasSubstr("allows 8589934592 in one launch"));
+  EXPECT_THAT(error({"run", case_for("kernel void k() { oops; }")}), HasSubstr("oops"));
+  EXPECT_EQ(text(2, {"run", "case.json"}), "");
+  EXPECT_THAT(errors, HasSubstr("oops"));
+
+  variables = {"KC_CLANG=/absent", "KC_PRECOMPILED="};
+  EXPECT_THAT(error({"run", case_for(kCopy)}), HasSubstr("cpu cannot run k"));
+}
+
+TEST_F(Command, ListsBackendsAndHelps) {
+  variables = {"KC_CUDA_DRIVER=/absent"};
+  const Json backends = report(0, {"backends"})["backends"];
+  EXPECT_EQ(backends.at(0).at("name"), "cpu");
+  EXPECT_EQ(backends.at(0).at("devices").at(0).at("limits").at("threads_per_block"), 1024);
+  EXPECT_EQ(backends.at(2).at("available"), false);
+  EXPECT_THAT(text(0, {"backends"}), HasSubstr("cuda  unavailable: "));
+  EXPECT_THAT(text(0, {"run", "--help"}), HasSubstr("--save DIR"));
+  EXPECT_TRUE(report(0, {"--help"}).contains("help"));
+}
+
+TEST_F(Command, InspectsEveryKernel) {
+  std::filesystem::create_directory(path("inc"));
+  write("inc/width.h", "#define WIDTH 4\n");
+  write("k.cl", R"(#include "width.h"
+    __attribute__((reqd_work_group_size(N, 1, 1))) kernel void fine(global int* y, int n) {
+      local int tile[N * WIDTH];
+      tile[n] = n;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      *y = tile[*y];
+    }
+    int absent(void);
+    kernel void lacking(global int* y) { *y = absent(); })");
+  const Json kernels = report(1, {"inspect", "-DN=8", "-I", "inc", "k.cl"})["kernels"];
+  ASSERT_EQ(kernels.size(), 2);
+  EXPECT_EQ(kernels[0].at("runs_on_cpu"), true);
+  EXPECT_EQ(kernels[0].at("shared_bytes"), 128);
+  EXPECT_EQ(kernels[0].at("required_block"), Json({8, 1, 1}));
+  EXPECT_EQ(kernels[0].at("parameters").at(1),
+            Json({{"name", "n"}, {"type", "int"}, {"kind", "value"}, {"size", 4}}));
+  EXPECT_THAT(kernels[1].at("reason").get<std::string>(), HasSubstr("absent"));
+  EXPECT_THAT(text(0, {"inspect", "k.cl", "-D", "N=8", "-Iinc", "--entry", "fine"}),
+              HasSubstr("required block: 8x1x1\n"));
+  EXPECT_THAT(error({"inspect", write("none.cl", "")}), HasSubstr("has no kernel"));
+}
+
+#if KC_TEST_CUDA
+TEST_F(Command, InspectsOverloadsAndTemplates) {
+  write("k.cu", R"(
+    __global__ void over(int* y) { *y = 1; }
+    __global__ void over(float* y, cudaTextureObject_t t) { *y = tex1Dfetch<float>(t, 0); }
+    template <class T> __global__ void fill(T* y) { *y = 1; })");
+  const Json json = report(1, {"inspect", "k.cu"});
+  EXPECT_EQ(json.at("kernels").at(0).at("runs_on_cpu"), true);
+  EXPECT_THAT(json.at("kernels").at(1).at("reason").get<std::string>(), HasSubstr("'tex.1d"));
+  EXPECT_THAT(json.at("templates").get<Words>(), ElementsAre("fill<...>"));
+  EXPECT_THAT(text(0, {"inspect", "k.cu", "--entry", "fill<int>"}), HasSubstr("fill<int>(int* y)"));
+}
+#endif
+
+}  // namespace
+}  // namespace kc
