@@ -6,6 +6,7 @@ option(KC_BUILD_TESTS "Build kernelcheck's own tests and examples" ${PROJECT_IS_
 option(KC_INSTALL "Add kernelcheck's install rules" ${PROJECT_IS_TOP_LEVEL})
 option(KC_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(KC_WITH_CUDA "Include the CUDA tests and examples, if nvcc is found" ON)
+option(KC_FUZZ "Link the libFuzzer targets, which takes Clang; ci/fuzz sets this" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
