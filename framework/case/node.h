@@ -33,7 +33,7 @@ class Node {
   /// Whether the two are written alike, wherever they are.
   bool same_as(const Node& other) const;
 
-  void allow_only(const Names& keys) const;
+  void allow_only(const Names& allowed) const;
   std::vector<std::string> keys() const;
   std::optional<Node> find(std::string_view key) const;
   bool has(std::string_view key) const { return find(key).has_value(); }

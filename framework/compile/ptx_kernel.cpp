@@ -65,8 +65,8 @@ KernelList find_kernels(const Program& program) {
   const Unit& unit = memo.current_unit(program);
   if (!program.entry.empty()) return {{{program.entry, find_kernel(unit, program).signature}}};
   if (unit.kernels.empty()) {
-    throw Error(fmt::format("{} has no kernel to list; {}", program.name(),
-                            list_kernels(unit, program)));
+    throw Error(
+        fmt::format("{} has no kernel to list; {}", program.name(), list_kernels(unit, program)));
   }
   KernelList list;
   for (const UnitKernel& kernel : unit.kernels) {
