@@ -85,6 +85,46 @@ TEST(Races, ArrivingOrdersNothingThatFollowsIt) {
                   {.block = 64}, Races());
 }
 
+TEST(Races, StoresOfOneValueAgreeWhateverCameBetween) {
+  expect_findings("st.volatile.u32 [%x], 1; red.add.u32 [%x], 1;", {.block = 64}, IsEmpty());
+  expect_findings("setp.eq.u32 %p0, %t, 0; st.u32 [%x], 1;\n@%p0 st.u32 [%x], 2;", {.block = 96},
+                  ElementsAre(Is(data_race, "no barrier")));
+}
+
+TEST(Races, AnEqualValueDoesNotExcuseTheAccessesBeforeIt) {
+  const auto expect_race = [](const std::string& first_block, const std::string& second_block) {
+    expect_findings(
+        "setp.eq.u32 %p0, %b, 1; @%p0 bra second;" + first_block + "exit; second:" + second_block,
+        {.grid = 2, .block = 1}, Races());
+  };
+  const std::string one_then_two = "st.u32 [%x], 1; st.u32 [%x], 2;";
+  expect_race("st.u32 [%x], 256;" + one_then_two, "st.u8 [%x+1], 0;");
+  expect_race("ld.u32 %r0, [%x]; bar.sync 0;" + one_then_two, "st.u8 [%x+1], 0;");
+  expect_race("st.volatile.u32 [%x], 1; st.volatile.u32 [%x], 2; red.add.u32 [%x], 1;",
+              "st.volatile.u32 [%x], 2;");
+}
+
+TEST(Races, SeeingAnUpdateDoesNotOrderTheReadBeforeIt) {
+  expect_findings(R"(setp.eq.u32 %p0, %b, 1; @%p0 bra spin;
+                     ld.relaxed.gpu.u32 %r1, [%x]; setp.eq.u32 %p0, %r1, 9; @%p0 red.cta.add.u32 [%y], 1;
+                     atom.add.u32 %r0, [%x], 1; setp.eq.u32 %p0, %r0, 9; @%p0 trap; exit;
+                     spin: ld.relaxed.gpu.u32 %r0, [%x]; setp.eq.u32 %p0, %r0, 0; @%p0 bra spin;
+                     st.u32 [%x], 0;)",
+                  {.grid = 2, .block = 1}, Races("read atomically"));
+}
+
+TEST(Races, ATestedAtomicKeepsTheScopesThatItHasSeen) {
+  expect_findings(R"(setp.eq.u32 %p1, %t, 0; @%p1 red.cta.add.u32 [%x], 1; @%p1 exit;
+                     spin: atom.cas.b32 %r0, [%x], 1, 1; setp.ne.u32 %p0, %r0, 1; @%p0 bra spin;
+                     st.u32 [%x], 0;)",
+                  {.block = 2}, IsEmpty());
+  expect_findings(R"(setp.eq.u32 %p1, %t, 0; @%p1 bra draw;
+                     setp.eq.u32 %p1, %b, 0; @%p1 exit;
+                     spin: ld.relaxed.cta.u32 %r0, [%x]; setp.ne.u32 %p0, %r0, 2; @%p0 bra spin; exit;
+                     draw: atom.add.u32 %r0, [%x], 1; setp.eq.u32 %p0, %r0, 9; @%p0 trap;)",
+                  {.grid = 2, .block = 2}, Races("block scope"));
+}
+
 TEST(Races, VolatileExcusesLittle) {
   const auto add_to = [](const std::string& place) {
     return "ld.volatile.u32 %r0, " + place + "; add.u32 %r0, %r0, 1; st.volatile.u32 " + place +
@@ -156,6 +196,20 @@ TEST(Races, AnAsynchronousCopyIsInFlightUntilItsGroupIsAwaited) {
   expect_findings(copy_then("cp.async.wait_all; bar.sync 0; st.u32 [%x], 1;"), launch, IsEmpty());
   expect_findings(copy_then("bar.sync 0; st.u32 [%x], 1; cp.async.wait_all;"), launch,
                   Races("x[0]"));
+}
+
+TEST(Races, ACopyInFlightReadsItsSourceAfterARelease) {
+  const auto hand_over = [](const std::string& before, const std::string& after) {
+    return R"(setp.eq.u32 %p0, %b, 0; @%p0 bra copy;
+              spin: ld.acquire.gpu.u32 %r0, [%y]; setp.eq.u32 %p0, %r0, 0; @%p0 bra spin;
+              st.u32 [%x], 1; exit;
+              copy: cp.async.ca.shared.global [s], [%x], 4;)" +
+           before + "st.release.gpu.u32 [%y], 1;" + after;
+  };
+  const Launch launch{.grid = 2, .block = 1};
+  expect_findings(hand_over("cp.async.wait_all;", ""), launch, IsEmpty());
+  expect_findings(hand_over("", "cp.async.wait_all;"), launch, Races());
+  expect_findings(hand_over("", ""), launch, Races());
 }
 
 TEST(Races, AnAsynchronousCopyReadsOnlyItsSourceSize) {

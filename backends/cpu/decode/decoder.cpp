@@ -115,6 +115,10 @@ class Decoder {
   Op bind(Instruction& instruction) {
     registers_.resolve(instruction.info);
     code_.has_handoffs |= instruction.info.ordering.releases || instruction.info.is_counted;
+    const Ordering& ordering = instruction.info.ordering;
+    code_.has_block_atomics |= ordering.is_strong() && ordering.scope == Scope::block &&
+                               instruction.info.role != Role::fence &&
+                               instruction.op.space != Space::shared;
     instruction.info.in_library = !code_.sites[instruction.info.site].is_users;
     instruction.op.bind(code_.infos.emplace_back(std::move(instruction.info)));
     return instruction.op;

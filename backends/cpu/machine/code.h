@@ -75,6 +75,8 @@ struct Code {
   std::vector<Site> sites;
   /// Whether it has a release, or a barrier for some warps only.
   bool has_handoffs = false;
+  /// Whether it has an atomic of block scope that may be in global memory.
+  bool has_block_atomics = false;
 
   std::size_t register_bytes = 0;
   std::vector<PresetRegister> presets;

@@ -83,13 +83,30 @@ void RaceCheck::on_copies_awaited(Warp& warp, std::uint32_t groups_left) {
     if (event.shadow.is_shared()) prepare_write(event);
     RaceRules rules = rules_for(event);
     for_each_footprint(event.shadow, landed, [&](const Footprint& footprint) {
-      if (!event.shadow.is_shared()) return record_read(event, footprint, false);
+      // Checked again, for what other blocks stored while it was in flight.
+      if (!event.shadow.is_shared()) return read(event, footprint);
       for (const int lane : EachLane(landed.lanes))
         rules.land_copy(lane, footprint.cell_of(lane), copy.stamp);
     });
     copy.access.lanes &= ~landed.lanes;
     return copy.access.lanes == 0;
   });
+}
+
+// A copy that nobody waits for may read its source until the block ends.
+void RaceCheck::on_block_end(Block& block) {
+  const std::vector<Copies>& copies = seats_[block.seat]->copies;
+  if (copies.empty()) return;
+  order_.enter(block);
+  for (const Warp& warp : block.warps) {
+    for (const Copy& copy : copies[warp.index].pending) {
+      const Event event{*shadow_of(warp, copy.access), warp, copy.access,
+                        make_stamp(order_.now(), kind_of(copy.stamp), warp.thread(0))};
+      if (event.shadow.is_shared()) continue;
+      for_each_footprint(event.shadow, copy.access,
+                         [&](const Footprint& footprint) { read(event, footprint); });
+    }
+  }
 }
 
 }  // namespace kc::cpu

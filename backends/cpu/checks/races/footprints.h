@@ -20,24 +20,31 @@ void for_each_footprint(const Shadow& shadow, const Access& access, Visit visit)
   }
 }
 
-/// Whether the lane's store gives `cell` another value than it has at that point of the access.
-inline bool changes_value(const Shadow& shadow, const Access& access, int lane, std::size_t cell) {
-  if (access.values == nullptr) return true;
-  const std::uint64_t offset = cell << shadow.shift();
-  const auto value_of = [&](int each) {
-    return access.values + each * access.size + (offset - access.offset_of(lane));
-  };
-  const std::byte* old = access.array->data + offset;
-  if (access.pattern != Access::Pattern::contiguous) {
+/// What the lane's store puts in `cell`.
+inline const std::byte* value_stored(const Shadow& shadow, const Access& access, int lane,
+                                     std::size_t cell) {
+  return access.values + lane * access.size + ((cell << shadow.shift()) - access.offset_of(lane));
+}
+
+/// What `cell` holds once the earlier lanes of a store have had their turn.
+inline const std::byte* value_before(const Shadow& shadow, const Access& access, int lane,
+                                     std::size_t cell) {
+  if (access.values != nullptr && access.pattern != Access::Pattern::contiguous) {
     for (LaneMask before = access.lanes & first_lanes(lane); before != 0;) {
       const int other = std::bit_width(before) - 1;
       before ^= lane_bit(other);
-      if (access.offsets[other] != access.offsets[lane]) continue;
-      old = value_of(other);
-      break;
+      if (access.offsets[other] == access.offsets[lane])
+        return value_stored(shadow, access, other, cell);
     }
   }
-  return std::memcmp(old, value_of(lane), std::size_t{1} << shadow.shift()) != 0;
+  return access.array->data + (cell << shadow.shift());
+}
+
+/// Whether the lane's store gives `cell` another value than it has at that point of the access.
+inline bool changes_value(const Shadow& shadow, const Access& access, int lane, std::size_t cell) {
+  return access.values == nullptr || std::memcmp(value_before(shadow, access, lane, cell),
+                                                 value_stored(shadow, access, lane, cell),
+                                                 std::size_t{1} << shadow.shift()) != 0;
 }
 
 }  // namespace kc::cpu

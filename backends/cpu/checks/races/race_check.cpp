@@ -7,7 +7,8 @@ namespace kc::cpu {
 RaceCheck::RaceCheck(const Machine& machine, Report& report, ReadRecording recording)
     : recording_(recording),
       kinds_(machine.code()),
-      context_{report, order_, kinds_, machine.code().has_handoffs},
+      context_{report, order_, kinds_, machine.code().has_handoffs,
+               machine.code().has_block_atomics},
       variables_(machine.code().variables_in(Space::global).size()) {
   for (const Array& array : machine.device_arrays(Space::global))
     global_.emplace_back(array, global_sets_);
@@ -91,8 +92,8 @@ void RaceCheck::check(Shadow& shadow, const Warp& warp, const Access& access) {
   const std::uint32_t number = kinds_.number_of(warp, access);
   const AccessKind kind = kinds_.of(make_stamp(0, number));
   const bool reads = kind.role == Role::load;
-  if (kind.is_strong() && (access.op->info->ordering.releases || (reads && kind.is_tested)))
-    order_.tick();
+  const bool polls = kind.is_tested && (reads || context_.has_block_atomics);
+  if (kind.is_strong() && (access.op->info->ordering.releases || polls)) order_.tick();
   shadow.fit(access.size);
 
   const Event event{shadow, warp, access, make_stamp(order_.now(), number, warp.thread(0))};

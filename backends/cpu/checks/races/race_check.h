@@ -28,6 +28,7 @@ class RaceCheck : public Observer {
   RaceCheck(const Machine& machine, Report& report, ReadRecording recording);
 
   void on_block_start(Block& block) override;
+  void on_block_end(Block& block) override;
   void on_access(Warp& warp, const Access& access) override;
   void on_fence(Warp& warp, const Op& op) override;
   void on_warp_barrier(Warp& warp, LaneMask lanes) override;

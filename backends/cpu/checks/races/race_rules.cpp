@@ -1,5 +1,6 @@
 #include "backends/cpu/checks/races/race_rules.h"
 
+#include "backends/cpu/checks/races/footprints.h"
 #include "backends/cpu/checks/races/race_report.h"
 
 namespace kc::cpu {
@@ -15,10 +16,16 @@ constexpr std::uint64_t kCostOfReport = 10;
 
 constexpr auto kAlways = [](const Record&) { return true; };
 
+bool holds(std::span<const Shadow::OverwrittenByte> bytes, const std::byte* value) {
+  return std::ranges::equal(bytes, std::span(value, bytes.size()), {},
+                            &Shadow::OverwrittenByte::value);
+}
+
 }  // namespace
 
 void RaceRules::report(int lane, std::size_t cell, const Record& earlier, bool is_in_flight) {
   context_.work += kCostOfReport;
+  shadow_.has_race = true;
   report_race(context_.report, {.earlier = {kind_of(earlier), order_.block_at(earlier.time()),
                                             thread_of(earlier.stamp) + first_lane(earlier.lanes)},
                                 .later = {kind_, warp_.block->number, warp_.thread(lane)},
@@ -66,6 +73,14 @@ bool RaceRules::has_seen(int lane, std::size_t cell, const Record& update) const
   return seen;
 }
 
+bool RaceRules::stores_another_value(int lane, std::size_t cell, const Record& overwritten) const {
+  const auto old = shadow_.overwritten_value(kind_of(overwritten).is_strong(), cell);
+  // This may blame the wrong line, which is better only than silence.
+  const bool stands_for_others = old.front().finest_shift > shadow_.shift() && !shadow_.has_race;
+  return access_.values == nullptr || stands_for_others ||
+         !holds(old, value_stored(shadow_, access_, lane, cell));
+}
+
 bool RaceRules::scopes_exclude(const Record& record) const {
   return (kind_.scope == Scope::block || kind_of(record).scope == Scope::block) &&
          order_.block_at(record.time()) != warp_.block->number;
@@ -100,7 +115,8 @@ void RaceRules::record(Layer layer, LaneMask lanes, std::size_t cell, bool is_re
       old.lanes |= lanes;
       is_merged = true;
     } else if (!kind.is_like(kind_) ||
-               (layer == Shadow::kPolls && kind.is_tested && !kind_.is_tested)) {
+               (layer == Shadow::kPolls &&
+                (kind.role != kind_.role || (kind.is_tested && !kind_.is_tested)))) {
       return ++visited < kMaxTidied;
     } else if (old.time() <= time_of(stamp_)) {
       if (in_warp) old.lanes &= ~lanes;
@@ -117,7 +133,7 @@ void RaceRules::record(Layer layer, LaneMask lanes, std::size_t cell, bool is_re
   if (!is_merged) sets_.add(set, {stamp_, lanes});
 }
 
-void RaceRules::overwrite(Layer layer, std::size_t cell) {
+void RaceRules::overwrite(Layer layer, int lane, std::size_t cell) {
   const bool is_strong = layer == Shadow::kUpdates;
   boost::container::small_vector<Record, 4> stores;
   forget(layer, cell, [&](const Record& record) {
@@ -127,16 +143,27 @@ void RaceRules::overwrite(Layer layer, std::size_t cell) {
   });
   if (stores.empty()) return;
   context_.work += 2 * kCostOfRecord;
-  // A store that was overwritten earlier comes before these, or has been reported.
-  forget(Shadow::kOverwritten, cell,
-         [&](const Record& old) { return kind_of(old).is_strong() == is_strong; });
+  const auto kept = shadow_.overwritten_value(is_strong, cell);
+  const std::byte* const value = value_before(shadow_, access_, lane, cell);
+  const bool is_same = holds(kept, value);
+  // Whoever stores the kept value races with this store instead, but no volatile with an atomic.
+  const bool takes_over = !is_strong || kind_.is_volatile_store() || !kind_.is_strong();
+  std::uint8_t finest_shift = 0;
+  // A store that was overwritten earlier comes before these, or has been reported. Only volatile
+  // ones of one value, with an atomic between them, need be neither.
+  forget(Shadow::kOverwritten, cell, [&](const Record& old) {
+    if (kind_of(old).is_strong() != is_strong) return false;
+    finest_shift = is_same ? kept.front().finest_shift : takes_over ? shadow_.shift() : UINT8_MAX;
+    return !is_strong || !is_same || order_.unordered(warp_, lane, old) == 0;
+  });
+  for (std::size_t i = 0; i < kept.size(); ++i) kept[i] = {value[i], finest_shift};
   Cell& overwritten = shadow_.at(Shadow::kOverwritten, cell, order_.now());
   for (const Record& store : stores) sets_.add(overwritten, store);
 }
 
-void RaceRules::overwrite_stores(std::size_t cell) {
-  overwrite(Shadow::kWrites, cell);
-  if (shadow_.has_volatile_stores) overwrite(Shadow::kUpdates, cell);
+void RaceRules::overwrite_stores(int lane, std::size_t cell) {
+  overwrite(Shadow::kWrites, lane, cell);
+  if (shadow_.has_volatile_stores) overwrite(Shadow::kUpdates, lane, cell);
 }
 
 void RaceRules::check_read(int lane, std::size_t cell) {
@@ -152,15 +179,20 @@ void RaceRules::record_read(LaneMask lanes, std::size_t cell, bool is_replayed) 
 void RaceRules::write(int lane, std::size_t cell, bool changes) {
   const Cell* const writes = shadow_.find(Shadow::kWrites, cell);
   const Time last_write = writes != nullptr ? time_of(*writes) : 0;
-  if (changes) overwrite_stores(cell);
-  for (const Layer layer : {Shadow::kOverwritten, Shadow::kReads, Shadow::kPolls}) {
-    check(layer, lane, cell, kAlways);
-  }
+  if (changes) overwrite_stores(lane, cell);
+  check(Shadow::kOverwritten, lane, cell,
+        [&](const Record& old) { return stores_another_value(lane, cell, old); });
+  for (const Layer layer : {Shadow::kReads, Shadow::kPolls}) check(layer, lane, cell, kAlways);
   check(Shadow::kUpdates, lane, cell,
         [&](const Record& old) { return !kind_of(old).is_volatile_store(); });
   // The overwritten store stands for the reads that came before it.
-  if (changes)
-    forget(Shadow::kReads, cell, [&](const Record& read) { return read.time() < last_write; });
+  if (changes) {
+    forget(Shadow::kReads, cell, [&](const Record& read) {
+      if (read.time() >= last_write) return false;
+      for (auto& byte : shadow_.overwritten_value(false, cell)) byte.finest_shift = shadow_.shift();
+      return true;
+    });
+  }
   record(Shadow::kWrites, lane_bit(lane), cell);
 }
 
@@ -168,21 +200,23 @@ void RaceRules::strong_access(int lane, std::size_t cell, bool changes) {
   const bool writes = kind_.role != Role::load;
   const bool is_volatile_store = kind_.is_volatile_store();
   const auto excluded = [&](const Record& old) { return scopes_exclude(old); };
-  if (writes && changes) overwrite_stores(cell);
+  if (writes && changes) overwrite_stores(lane, cell);
   if (!is_volatile_store) check(Shadow::kWrites, lane, cell, kAlways);
   check(Shadow::kOverwritten, lane, cell, [&](const Record& old) {
-    return is_volatile_store || !kind_of(old).is_strong() || excluded(old);
+    if (is_volatile_store) return stores_another_value(lane, cell, old);
+    return !kind_of(old).is_strong() || excluded(old);
   });
   if (shadow_.has_block_scope) check(Shadow::kUpdates, lane, cell, excluded);
   if (!writes) return record(Shadow::kPolls, lane_bit(lane), cell);
 
   check(Shadow::kReads, lane, cell, kAlways);
   if (shadow_.has_block_scope) check(Shadow::kPolls, lane, cell, excluded);
-  if (kind_.role == Role::atomic && kind_.is_tested) {
+  if (kind_.role == Role::atomic && kind_.is_tested && context_.has_block_atomics) {
+    // It cannot stand for the updates that it has seen: their blocks and scopes matter.
+    record(Shadow::kPolls, lane_bit(lane), cell);
+  } else if (kind_.role == Role::atomic && kind_.is_tested) {
     // It has seen these, and what conflicts with one of them conflicts with it.
-    const auto is_seen = [&](const Record& old) {
-      return kind_of(old).is_strong() && kind_of(old).scope >= kind_.scope;
-    };
+    const auto is_seen = [&](const Record& old) { return kind_of(old).is_strong(); };
     forget(Shadow::kUpdates, cell, is_seen);
     forget(Shadow::kOverwritten, cell, is_seen);
   }

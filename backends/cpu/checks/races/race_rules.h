@@ -16,6 +16,7 @@ class RaceRules {
     const AccessKinds& kinds;
     /// Whether anything but barriers of a whole block or of lanes can order threads.
     bool has_handoffs;
+    bool has_block_atomics;
     /// What the rules have cost, in units of a simple op. It counts against the instruction budget.
     std::uint64_t work = 0;
   };
@@ -50,12 +51,13 @@ class RaceRules {
   template <class Conflicts>
   void check(Layer layer, int lane, std::size_t cell, Conflicts conflicts);
   bool has_seen(int lane, std::size_t cell, const Record& update) const;
+  bool stores_another_value(int lane, std::size_t cell, const Record& overwritten) const;
   bool scopes_exclude(const Record& record) const;
   void report(int lane, std::size_t cell, const Record& earlier, bool is_in_flight);
 
   void record(Layer layer, LaneMask lanes, std::size_t cell, bool is_replayed = false);
-  void overwrite_stores(std::size_t cell);
-  void overwrite(Layer layer, std::size_t cell);
+  void overwrite_stores(int lane, std::size_t cell);
+  void overwrite(Layer layer, int lane, std::size_t cell);
   template <class Predicate>
   void forget(Layer layer, std::size_t cell, Predicate predicate);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <unordered_map>
 
 #include "backends/cpu/checks/races/access_sets.h"
@@ -74,10 +75,24 @@ class Shadow {
     return cell;
   }
 
+  struct OverwrittenByte {
+    std::byte value;
+    /// The store may stand for forgotten accesses. In a finer granule than this, an equal value
+    /// then excuses nothing.
+    std::uint8_t finest_shift;
+  };
+  /// What the plain, or else the volatile, stores in `kOverwritten` had put in a cell.
+  std::span<OverwrittenByte> overwritten_value(bool is_volatile, std::size_t index) {
+    ZeroedArray<OverwrittenByte>& values = overwritten_values_[is_volatile ? 1 : 0];
+    if (!values) values = ZeroedArray<OverwrittenByte>(size_);
+    return {&values[index << shift_], std::size_t{1} << shift_};
+  }
+
   /// The last long list that a whole block was found to come after, and that block's floor.
   std::array<std::pair<Cell, Time>, kLayerCount> last_settled{};
   bool has_volatile_stores = false;
   bool has_block_scope = false;
+  bool has_race = false;
   std::unordered_map<std::uint64_t, Channel> channels;  ///< By byte offset.
   ReadLog log;
 
@@ -94,6 +109,7 @@ class Shadow {
   std::array<ZeroedArray<Cell>, kLayerCount> layers_;
   std::array<Time, kLayerCount> latest_{};
   std::array<Time, kLayerCount> expiry_{};
+  std::array<ZeroedArray<OverwrittenByte>, 2> overwritten_values_;
 };
 
 }  // namespace kc::cpu
