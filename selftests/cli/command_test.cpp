@@ -90,7 +90,7 @@ TEST_F(Command, ReportsAFindingUnlessItIsAllowed) {
   EXPECT_THAT(finding.at("message").get<std::string>(), HasSubstr("k.cl:2"));
   EXPECT_EQ(finding.at("locations").at(0), Json({{"file", path("k.cl")}, {"line", 2}}));
   EXPECT_GE(finding.at("count"), 1);
-  EXPECT_THAT(text(1, {"run", "case.json"}), HasSubstr("data-race: k.cl:2"));
+  EXPECT_THAT(text(1, {"run", "case.json"}), HasSubstr("k.cl:2: race on y["));
 
   const Json allow = Json::parse(R"({"grid": 2, "allow": [{"kind": "data-race", "line": 2}]})");
   EXPECT_EQ(report(0, {"run", case_for(racy, allow)})["allowed"].size(), 1);
