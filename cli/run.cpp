@@ -1,11 +1,12 @@
-#include <kernelcheck/case.h>
 #include <kernelcheck/execute.h>
 #include <kernelcheck/npy.h>
 
 #include <filesystem>
 #include <sstream>
 
+#include "backends/stopwatch.h"
 #include "cli/commands.h"
+#include "framework/case/read_case.h"
 #include "framework/core/fail.h"
 #include "framework/core/option_values.h"
 
@@ -86,10 +87,17 @@ Report run(const RunRequest& request) {
     fail("--backend is '{}', but takes one backend, such as cpu or opencl:1", request.backend);
   }
   Device& device = find_device(*choice);
-  const Call call = read_case(request.case_file, options.seed);
+  // Filling large buffers takes seconds, so whatever the device would refuse comes first.
+  double compile_ms = 0;
+  const Call call = cases::read_case(request.case_file, options.seed, [&](const Call& outline) {
+    const Stopwatch compiling;
+    if (const auto reason = why_unavailable(device, outline)) throw Unavailable(*reason);
+    compile_ms = compiling.elapsed_ms();
+  });
   if (request.save_folder) make_folder(*request.save_folder);
 
-  const Result result = execute(device, call, options);
+  Result result = execute(device, call, options);
+  result.timings.compile_ms += compile_ms;
   Report report{.status = result.success() ? Status::passed : Status::check_failed,
                 .json = result_json(result),
                 .text = result_text(result)};

@@ -127,8 +127,11 @@ std::vector<Buffer> BufferPlan::buffers() const {
   return all;
 }
 
-void BufferPlan::make_contents() const {
+void BufferPlan::require_inputs_set() const {
   for (const auto& buffer : buffers_) require_contents(*buffer);
+}
+
+void BufferPlan::make_contents() const {
   for (const auto& buffer : buffers_) fill_storage(*buffer);
 }
 

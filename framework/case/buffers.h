@@ -55,7 +55,8 @@ class BufferPlan {
 
   /// In the order of their declarations, each with its storage as both contents and origin.
   std::vector<Buffer> buffers() const;
-  /// Refuses an input without contents, then allocates and fills every storage.
+  void require_inputs_set() const;
+  /// Allocates and fills every storage.
   void make_contents() const;
 
  private:

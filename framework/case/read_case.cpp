@@ -125,7 +125,7 @@ std::size_t physical_memory() {
 
 }  // namespace
 
-Call parse_case(std::string_view text, const Context& context) {
+Call parse_case(std::string_view text, const Context& context, const Preview& preview) {
   const Node root = Node::parse(text);
   if (const auto version = root.find("version"); version && version->integer() != 1) {
     version->expected("1, the only version that this kernelcheck reads");
@@ -160,33 +160,38 @@ Call parse_case(std::string_view text, const Context& context) {
     for (const Node& item : allow->items()) call.allowed.push_back(read_allowed(item, call));
   }
 
-  plan.make_contents();
+  plan.require_inputs_set();
   call.buffers = plan.buffers();
   for (Buffer& buffer : call.buffers) buffer.origin = nullptr;
+  if (preview) preview(call);
+  plan.make_contents();
   return call;
+}
+
+Call read_case(const std::string& path, std::uint64_t seed, const Preview& preview) {
+  std::error_code error;
+  const std::size_t size = std::filesystem::file_size(path, error);
+  if (error) fail("cannot read the case file {}: {}; check its path", path, error.message());
+  if (size > kMaxCaseBytes) {
+    fail("{}: a case file has a limit of {} MiB; keep large data in .npy files", path,
+         kMaxCaseBytes >> 20);
+  }
+  const std::optional<std::string> text = read_file(path);
+  if (!text) fail("cannot read the case file {}; check its permissions", path);
+  const Context context{.folder = std::filesystem::absolute(path).parent_path(),
+                        .seed = seed,
+                        .max_total_bytes = std::min(kMaxTotalBufferBytes, physical_memory())};
+  try {
+    return parse_case(*text, context, preview);
+  } catch (const Error& mistake) {
+    fail("{}: {}", path, mistake.what());
+  }
 }
 
 }  // namespace cases
 
 Call read_case(const std::string& path, std::uint64_t seed) {
-  std::error_code error;
-  const std::size_t size = std::filesystem::file_size(path, error);
-  if (error) fail("cannot read the case file {}: {}; check its path", path, error.message());
-  if (size > cases::kMaxCaseBytes) {
-    fail("{}: a case file has a limit of {} MiB; keep large data in .npy files", path,
-         cases::kMaxCaseBytes >> 20);
-  }
-  const std::optional<std::string> text = read_file(path);
-  if (!text) fail("cannot read the case file {}; check its permissions", path);
-  const cases::Context context{
-      .folder = std::filesystem::absolute(path).parent_path(),
-      .seed = seed,
-      .max_total_bytes = std::min(cases::kMaxTotalBufferBytes, cases::physical_memory())};
-  try {
-    return cases::parse_case(*text, context);
-  } catch (const Error& mistake) {
-    fail("{}: {}", path, mistake.what());
-  }
+  return cases::read_case(path, seed, {});
 }
 
 }  // namespace kc

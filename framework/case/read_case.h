@@ -2,13 +2,19 @@
 
 #include <kernelcheck/call.h>
 
+#include <functional>
 #include <string_view>
 
 #include "framework/case/context.h"
 
 namespace kc::cases {
 
-/// `read_case`, from the file's text. Reads .npy files, but no source.
-Call parse_case(std::string_view text, const Context& context);
+/// Sees the call while its buffers are still empty, and may refuse it by throwing.
+using Preview = std::function<void(const Call&)>;
+
+Call read_case(const std::string& path, std::uint64_t seed, const Preview& preview);
+
+/// From the file's text. Reads .npy files, but no source.
+Call parse_case(std::string_view text, const Context& context, const Preview& preview = {});
 
 }  // namespace kc::cases

@@ -139,6 +139,15 @@ TEST_F(Command, WhatCannotRunIsStatus2) {
   EXPECT_THAT(error({"run", case_for(kCopy)}), HasSubstr("cpu cannot run k"));
 }
 
+TEST_F(Command, RefusesALaunchBeforeFillingItsBuffers) {
+  write_npy(path("x.npy"), Tensor<float>({1}, {0.5}).any());
+  Json changes = Json::parse(R"({"args": [
+    {"dir": "in", "type": "i32", "shape": [1], "fill": {"file": "x.npy"}}, null]})");
+  EXPECT_THAT(error({"run", case_for(kCopy, changes)}), HasSubstr("does not fit i32"));
+  changes["block"] = 2048;
+  EXPECT_THAT(error({"run", case_for(kCopy, changes)}), HasSubstr("2048 threads"));
+}
+
 TEST_F(Command, ListsBackendsAndHelps) {
   variables = {"KC_CUDA_DRIVER=/absent"};
   const Json backends = report(0, {"backends"})["backends"];
