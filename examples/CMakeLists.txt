@@ -2,10 +2,13 @@
 
 kernelcheck_add_test(examples_test
                      SOURCES saxpy/saxpy_test.cpp matmul/matmul_test.cpp reduce/reduce_test.cpp
+                             triton_softmax/softmax_test.cpp
                      PROPERTIES ENVIRONMENT ${kc_test_environment})
 kc_own_target(examples_test)
 if(KC_NVCC)
   target_compile_definitions(examples_test PRIVATE EXAMPLES_WITH_CUDA)
+  target_sources(examples_test PRIVATE block_sort/block_sort_test.cpp
+                 flash_attention/attention_test.cpp)
 endif()
 
 # This one must fail, so CTest looks for its report.
