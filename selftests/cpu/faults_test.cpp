@@ -119,6 +119,18 @@ TEST(Termination, TheBudgetStartsAgainWhenAThreadFinishes) {
       IsOnly(hang));
 }
 
+TEST(Termination, SynchronisationCountsForWhatItCosts) {
+  const auto repeating = [](const std::string& step) {
+    return findings_of(
+        "and.b32 %r1, %t, 16; shl.b32 %r1, 0xffff, %r1; mov.u32 %r2, 0; again:" + step +
+            "add.u32 %r2, %r2, 1; setp.lt.u32 %p0, %r2, 20000; @%p0 bra again;",
+        32);
+  };
+  EXPECT_THAT(repeating("bar.warp.sync -1;"), IsEmpty());
+  EXPECT_THAT(repeating("bar.warp.sync %r1;"), IsOnly(hang));
+  EXPECT_THAT(repeating("membar.gl;"), IsOnly(hang));
+}
+
 TEST(Termination, NewOutputRenewsTheBudget) {
   const Kernel kernel = opencl(R"(kernel void k(global int* y, int n, int mask) {
       for (int i = 0; i < n; ++i) y[i & mask] = i;

@@ -160,6 +160,25 @@ TEST(Races, AHandOffNeedsBothFencesAtAWideEnoughScope) {
   expect_findings("red.cta.add.u32 [%x], 1;", launch, Races("give both device scope"));
 }
 
+TEST(Races, ALockThatIsNotAcquiredNeedsAFenceAndNotAnAtomic) {
+  expect_findings(R"(lock: atom.cas.b32 %r0, [%x], 0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra lock;
+                     ld.u32 %r1, [%y]; add.u32 %r1, %r1, 1; st.u32 [%y], %r1;
+                     membar.gl; atom.exch.b32 %r0, [%x], 0;)",
+                  {.grid = 2}, IsOnly(data_race, "y[0]", "not acquired"));
+}
+
+TEST(Races, BlockScopeInOneElementDoesNotSlowACounterInAnother) {
+  const Kernel kernel = ptx(R"(
+      .reg .b32 %b; mov.u32 %b, %ctaid.x; mad.wide.u32 %rd0, %b, 4, %x; red.cta.add.u32 [%rd0+4], 1;
+      atom.add.u32 %r0, [%x], 1; setp.eq.u32 %p0, %r0, 0; @%p0 st.u32 [%y], 1;
+      mov.u32 %r1, 0; again: add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 2; @%p0 bra again;)");
+  auto x = zeros<int>({1001});
+  auto y = zeros<int>({1});
+  // Walking the counter's earlier updates would end the warp's turn, and then the budget.
+  run(kernel({.grid = 1000, .block = 32}, inout(x), inout(y)), {.instruction_budget = 100'000});
+  EXPECT_EQ(x[0], 32'000);
+}
+
 TEST(Races, BeingLastByLuckOrdersNothing) {
   expect_findings("atom.add.u32 %r0, [%x], 1; setp.eq.u32 %p0, %r0, 3; @%p0 st.u32 [%x], 0;",
                   {.grid = 4}, IsEmpty());

@@ -1,6 +1,7 @@
 #include "backends/cpu/checks/races/clock.h"
 
 #include <bit>
+#include <utility>
 
 namespace kc::cpu {
 
@@ -20,6 +21,8 @@ using Tree = std::shared_ptr<const Clock::Node>;
 constexpr int kFirstWarpKey = 1024;
 constexpr int kBlockKey = 2047;
 
+thread_local std::uint64_t steps = 0;
+
 constexpr std::uint64_t key_of(std::uint64_t block, int part) { return block << 11 | part; }
 constexpr std::uint64_t above(std::uint64_t key, std::uint64_t bit) { return key & (0 - 2 * bit); }
 
@@ -32,6 +35,7 @@ Tree branch(std::uint64_t prefix, std::uint64_t bit, Tree low, Tree high) {
 Tree merge(const Tree& a, const Tree& b) {
   if (a == b || !b) return a;
   if (!a) return b;
+  ++steps;
   if (a->bit < b->bit) return merge(b, a);
   if (a->bit == 0 && a->prefix == b->prefix) return a->time >= b->time ? a : b;
   if (a->bit == 0 || above(b->prefix, a->bit) != a->prefix) {
@@ -50,6 +54,8 @@ Tree merge(const Tree& a, const Tree& b) {
 }
 
 }  // namespace
+
+std::uint64_t Clock::take_steps() { return std::exchange(steps, 0); }
 
 Time Clock::at(std::uint64_t key) const {
   const Node* node = root_.get();

@@ -21,6 +21,10 @@ class Clock {
   /// The lanes of `record`, which `block` made, that are not known.
   LaneMask unknown(std::uint64_t block, const Record& record) const;
 
+  /// How many nodes this thread's clocks have merged since the last call. One join can take a
+  /// single step or thousands.
+  static std::uint64_t take_steps();
+
   struct Node;
 
  private:

@@ -3,6 +3,14 @@
 #include "backends/cpu/checks/races/footprints.h"
 
 namespace kc::cpu {
+namespace {
+
+// What following synchronisation takes from the instruction budget.
+constexpr std::uint64_t kCostOfLane = 4;
+
+std::uint64_t cost_of_ordering(int lanes) { return kCostOfLane * lanes + Clock::take_steps(); }
+
+}  // namespace
 
 RaceCheck::RaceCheck(const Machine& machine, Report& report, ReadRecording recording)
     : recording_(recording),
@@ -12,6 +20,7 @@ RaceCheck::RaceCheck(const Machine& machine, Report& report, ReadRecording recor
       variables_(machine.code().variables_in(Space::global).size()) {
   for (const Array& array : machine.device_arrays(Space::global))
     global_.emplace_back(array, global_sets_);
+  Clock::take_steps();  // An earlier launch may have left some.
 }
 
 void RaceCheck::start_phase(Seat& seat) {
@@ -40,21 +49,28 @@ void RaceCheck::on_block_start(Block& block) {
 void RaceCheck::on_fence(Warp& warp, const Op& op) {
   order_.enter(*warp.block);
   order_.fence(warp, op.info->ordering);
+  warp.work += cost_of_ordering(std::popcount(warp.active));
 }
 
 void RaceCheck::on_warp_barrier(Warp& warp, LaneMask lanes) {
   order_.enter(*warp.block);
   order_.meet_lanes(warp, lanes);
+  warp.work += cost_of_ordering(lanes == warp.present ? 0 : std::popcount(lanes));
 }
 
 void RaceCheck::on_barrier_arrival(Warp& warp, std::uint32_t barrier) {
   order_.enter(*warp.block);
   order_.arrive(warp, barrier);
+  warp.work += cost_of_ordering(kWarpSize);
 }
 
 void RaceCheck::on_barrier(Block& block, std::uint32_t barrier) {
   order_.enter(block);
-  if (order_.complete_barrier(block, barrier)) start_phase(*seats_[block.seat]);
+  if (order_.complete_barrier(block, barrier)) return start_phase(*seats_[block.seat]);
+  // Each is charged in full, since the budget sees only the warp that is running.
+  const LaneMask waiting = block.barriers[barrier].waiting;
+  const std::uint64_t cost = cost_of_ordering(kWarpSize * std::popcount(waiting));
+  for (const int index : EachLane(waiting)) block.warps[index].work += cost;
 }
 
 Shadow* RaceCheck::shadow_of(const Warp& warp, const Access& access) {
@@ -224,7 +240,7 @@ void RaceCheck::write(const Event& event, const Footprint& footprint) {
 void RaceCheck::strong_access(const Event& event, const AccessKind& kind) {
   Shadow& shadow = event.shadow;
   shadow.has_volatile_stores |= kind.is_volatile_store();
-  shadow.has_block_scope |= kind.scope == Scope::block;
+  if (kind.scope == Scope::block) shadow.note_block_scope(event.access);
   RaceRules rules = rules_for(event);
   for_each_footprint(shadow, event.access, [&](const Footprint& footprint) {
     for (const int lane : EachLane(event.access.lanes)) {
@@ -250,6 +266,7 @@ void RaceCheck::synchronise(const Event& event) {
       order_.write(event.warp, lane, info.ordering, info.role == Role::atomic, channel->second);
     }
   }
+  context_.work += cost_of_ordering(std::popcount(event.access.lanes));
 }
 
 }  // namespace kc::cpu

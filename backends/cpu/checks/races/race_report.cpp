@@ -29,17 +29,17 @@ std::string remedy_for(const Names& names, const Race& race) {
       (is_narrow(earlier.kind) || is_narrow(later.kind))) {
     return "an atomic of block scope does not exclude other blocks: give both device scope";
   }
-  if (earlier.kind.site == later.kind.site) {
-    if (earlier.kind.role == later.kind.role) {
-      return "they store different values: give each thread its own element, or use an atomic";
-    }
-    if (earlier.block != later.block) return "if both update this element, use an atomic";
-  }
   if (race.was_released) {
     return fmt::format(
         "the first was released, but not acquired: add {} after the atomic or flag that the second "
         "waits for",
         fence);
+  }
+  if (earlier.kind.site == later.kind.site) {
+    if (earlier.kind.role == later.kind.role) {
+      return "they store different values: give each thread its own element, or use an atomic";
+    }
+    if (earlier.block != later.block) return "if both update this element, use an atomic";
   }
   if (earlier.block != later.block) {
     return fmt::format(

@@ -206,11 +206,11 @@ void RaceRules::strong_access(int lane, std::size_t cell, bool changes) {
     if (is_volatile_store) return stores_another_value(lane, cell, old);
     return !kind_of(old).is_strong() || excluded(old);
   });
-  if (shadow_.has_block_scope) check(Shadow::kUpdates, lane, cell, excluded);
+  if (shadow_.has_block_scope(cell)) check(Shadow::kUpdates, lane, cell, excluded);
   if (!writes) return record(Shadow::kPolls, lane_bit(lane), cell);
 
   check(Shadow::kReads, lane, cell, kAlways);
-  if (shadow_.has_block_scope) check(Shadow::kPolls, lane, cell, excluded);
+  if (shadow_.has_block_scope(cell)) check(Shadow::kPolls, lane, cell, excluded);
   if (kind_.role == Role::atomic && kind_.is_tested && context_.has_block_atomics) {
     // It cannot stand for the updates that it has seen: their blocks and scopes matter.
     record(Shadow::kPolls, lane_bit(lane), cell);

@@ -4,6 +4,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "backends/cpu/checks/byte_set.h"
 #include "backends/cpu/checks/races/access_sets.h"
 #include "backends/cpu/checks/races/happens_before.h"
 #include "backends/cpu/checks/races/line_shadow.h"
@@ -88,10 +89,19 @@ class Shadow {
     return {&values[index << shift_], std::size_t{1} << shift_};
   }
 
+  void note_block_scope(const Access& access) {
+    if (!block_scoped_) block_scoped_ = ByteSet(size_);
+    block_scoped_.insert(access);
+  }
+  /// Whether an atomic of block scope has touched the cell. If not, its strong accesses, of which
+  /// a counter has millions, need not be compared with each other.
+  bool has_block_scope(std::size_t index) const {
+    return block_scoped_ && block_scoped_.contains(index << shift_, (index << shift_) + 1);
+  }
+
   /// The last long list that a whole block was found to come after, and that block's floor.
   std::array<std::pair<Cell, Time>, kLayerCount> last_settled{};
   bool has_volatile_stores = false;
-  bool has_block_scope = false;
   bool has_race = false;
   std::unordered_map<std::uint64_t, Channel> channels;  ///< By byte offset.
   ReadLog log;
@@ -106,6 +116,7 @@ class Shadow {
   bool is_streamed_;
   int shift_ = 5;
   LineShadow lines_;
+  ByteSet block_scoped_;
   std::array<ZeroedArray<Cell>, kLayerCount> layers_;
   std::array<Time, kLayerCount> latest_{};
   std::array<Time, kLayerCount> expiry_{};
