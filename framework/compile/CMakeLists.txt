@@ -1,17 +1,23 @@
 set(sources
     cache.cpp check_arguments.cpp cuda_front_end.cpp cuda_parameters.cpp entry_points.cpp files.cpp
-    load_unit.cpp name_regions.cpp opencl_front_end.cpp opencl_ir.cpp opencl_source.cpp
+    load_unit.cpp name_regions.cpp opencl_clang.cpp opencl_front_end.cpp opencl_ir.cpp
+    opencl_printf.cpp opencl_refusals.cpp opencl_source.cpp
     opencl_types.cpp preprocessor.cpp process.cpp ptx_kernel.cpp ptx_module.cpp source_text.cpp
     stored_unit.cpp text.cpp toolchain.cpp watched_file.cpp)
 
-# The families of OpenCL C builtins, which are embedded as one text in this order.
-set(builtins common work_item math integer synchronization)
-list(TRANSFORM builtins REPLACE ".+" "builtins/\\0.cl")
+# The families of OpenCL C builtins. Each library is embedded as one text, in this order.
+set(core common work_item math synchronization)
+set(extras common integer half conversions async_copy address_space atomics sub_group
+           sub_group_non_uniform work_group)
 
-set(KC_BUILTINS_SOURCE "")
-foreach(family IN LISTS builtins)
-  file(READ ${family} text)
-  string(APPEND KC_BUILTINS_SOURCE "#line 1 \"${family}\"\n${text}")
+set(builtins "")
+foreach(library core extras)
+  set(${library}_source "")
+  foreach(family IN LISTS ${library})
+    list(APPEND builtins builtins/${family}.cl)
+    file(READ builtins/${family}.cl text)
+    string(APPEND ${library}_source "#line 1 \"builtins/${family}.cl\"\n${text}")
+  endforeach()
 endforeach()
 
 # Hashing our own code leaves no version number that a change could forget to raise.

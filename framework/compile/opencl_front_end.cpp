@@ -1,19 +1,18 @@
 #include <fmt/format.h>
 #include <kernelcheck/error.h>
 
+#include <algorithm>
 #include <utility>
 
-#include "framework/compile/builtins.h"
-#include "framework/compile/cache.h"
 #include "framework/compile/files.h"
 #include "framework/compile/front_ends.h"
+#include "framework/compile/opencl_clang.h"
 #include "framework/compile/opencl_ir.h"
 #include "framework/compile/preprocessor.h"
 #include "framework/compile/process.h"
 #include "framework/compile/ptx_module.h"
 #include "framework/compile/source_text.h"
 #include "framework/compile/text.h"
-#include "framework/compile/watched_file.h"
 #include "framework/core/fail.h"
 #include "framework/ptx/parser.h"
 
@@ -25,48 +24,6 @@ using Arguments = std::vector<std::string>;
 
 void append(Arguments& command, const Arguments& more) {
   command.insert(command.end(), more.begin(), more.end());
-}
-
-Arguments clang_command(const Toolchain& toolchain, const std::string& architecture) {
-  // The triple nvptx64-nvidia-nvcl would emit parameters that the CUDA driver does not take.
-  return {toolchain.compiler, "--target=nvptx64-unknown-nvidiacl", "-march=" + architecture,
-          architecture.ends_with('a') ? "--cuda-feature=+ptx80" : "--cuda-feature=+ptx78",
-          "-fno-dwarf-directory-asm", "-fdebug-compilation-dir=/",
-          // Clang ignores some of OpenCL's options, which must not trip a user's -Werror.
-          "-Qunused-arguments", "-fno-crash-diagnostics"};
-}
-
-const Arguments& opencl_dialect() {
-  static const Arguments arguments{
-      "-x", "cl", "-cl-std=CL1.2",
-      // Under C99's rules, `inline` alone would leave a function undefined.
-      "-fgnu89-inline", "-Xclang",
-      "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics"};
-  return arguments;
-}
-
-// Leaves our builtins in `folder` as builtins.bc.
-void provide_builtins(const Toolchain& toolchain, const fs::path& folder) {
-  // Built for the oldest architecture, so that they can be inlined into code for any.
-  Arguments command = clang_command(toolchain, "sm_50");
-  append(command, opencl_dialect());
-  append(command, {"-O2", "-emit-llvm", "-c", "builtins.cl", "-o", "builtins.bc"});
-  const CacheSlot slot(fs::path("builtins") /
-                       digest(fmt::format("{}{}{}", builtins_source(), toolchain.version(),
-                                          fmt::join(command, " "))));
-  if (const std::optional<std::string> bitcode = slot.read()) {
-    write_file(folder / "builtins.bc", *bitcode);
-    return;
-  }
-  write_file(folder / "builtins.cl", builtins_source());
-  const ProcessResult result = run_process(command, folder);
-  const std::optional<std::string> bitcode = read_file(folder / "builtins.bc");
-  if (!result.succeeded || !bitcode) {
-    throw Unavailable(
-        fmt::format("{} cannot compile OpenCL C to PTX; set KC_CLANG to Clang 19:\n{}",
-                    toolchain.compiler, user_log(result.output)));
-  }
-  slot.write(*bitcode);
 }
 
 Arguments common_command(const Program& program, const Toolchain& toolchain) {
@@ -81,15 +38,15 @@ std::string version_macro(const Flags& flags) {
   return fmt::format("-D__OPENCL_VERSION__={}", version);
 }
 
-std::string compile_to_ir(const Program& program, const Toolchain& toolchain,
-                          const fs::path& folder) {
+// A definition in one of `libraries` takes the place of those in later ones.
+std::string compile_with(const Arguments& libraries, const Program& program,
+                         const Toolchain& toolchain, const fs::path& folder) {
   const Flags flags(program.options);
   Arguments command = common_command(program, toolchain);
   append(command, opencl_dialect());
   append(command, {program.options.debug_info ? "-g" : "-gline-directives-only",
                    version_macro(flags), "-cl-kernel-arg-info", "-Xclang", "-disable-llvm-passes"});
-  // Ours come first, and so take the place of libclc's.
-  for (const std::string& library : {std::string("builtins.bc"), toolchain.libclc}) {
+  for (const std::string& library : libraries) {
     append(command, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
   }
   // Without the second flag, the back end still divides and takes roots exactly.
@@ -98,12 +55,31 @@ std::string compile_to_ir(const Program& program, const Toolchain& toolchain,
   append(command, flags.others);
   append(command, {"-emit-llvm", "-S", "unit.cl", "-o", "unit.ll"});
 
-  write_file(folder / "unit.cl", unit_text(program, folder));
   const ProcessResult result = run_process(command, folder);
   if (!result.succeeded) {
     fail("{} does not compile:\n{}", program.name(), user_log(result.output));
   }
   return read_file(folder / "unit.ll").value_or("");
+}
+
+// Whether a line of IR declares a builtin that is still undefined, or defines a conversion that
+// saturates or rounds.
+bool calls_for_extras(std::string_view line) {
+  if (!line.starts_with("de")) return false;
+  const std::string_view name = text::between(line, "@", "(");
+  if (line.starts_with("declare")) return name.starts_with("_Z") || name.starts_with("__to_");
+  return text::contains(name, "convert_") &&
+         (text::contains(name, "_sat") || text::contains(name, "_rt"));
+}
+
+std::string compile_to_ir(const Program& program, const Toolchain& toolchain,
+                          const fs::path& folder) {
+  Arguments libraries{provide_builtins(BuiltinLibrary::core, toolchain, folder), toolchain.libclc};
+  write_file(folder / "unit.cl", unit_text(program, folder));
+  std::string ir = compile_with(libraries, program, toolchain, folder);
+  if (std::ranges::none_of(text::split(ir, '\n'), calls_for_extras)) return ir;
+  libraries.insert(libraries.begin(), provide_builtins(BuiltinLibrary::extras, toolchain, folder));
+  return compile_with(libraries, program, toolchain, folder);
 }
 
 std::string compile_ir(const Program& program, const Toolchain& toolchain, const fs::path& folder,
@@ -166,6 +142,7 @@ void complete_signatures(OpenClModule& adapted, const ptx::Module& module, Unit&
     if (sizes[i] != 0) adapted.signatures[kernel].parameters[index].element = {structure, sizes[i]};
   }
   for (UnitKernel& kernel : unit.kernels) {
+    for (std::string& name : kernel.missing_functions) name = text::demangle(name);
     Signature& declared = adapted.signatures[kernel.symbol];
     if (declared.parameters.size() != kernel.signature.parameters.size()) continue;
     for (std::size_t i = 0; i < declared.parameters.size(); ++i) {
@@ -176,9 +153,6 @@ void complete_signatures(OpenClModule& adapted, const ptx::Module& module, Unit&
     }
     kernel.signature.parameters = std::move(declared.parameters);
     kernel.signature.required_block = declared.required_block;
-    for (std::string& name : kernel.missing_functions) {
-      name = name == kVectorPrintf ? "printf with a vector" : text::demangle(name);
-    }
   }
 }
 
@@ -186,7 +160,6 @@ void complete_signatures(OpenClModule& adapted, const ptx::Module& module, Unit&
 
 Compilation compile_opencl(const Program& program, const Toolchain& toolchain) {
   const ScratchFolder scratch;
-  provide_builtins(toolchain, scratch.path());
   OpenClModule adapted = adapt_opencl_ir(compile_to_ir(program, toolchain, scratch.path()));
   const std::string ptx =
       without_stray_lines(compile_ir(program, toolchain, scratch.path(), adapted.ir));

@@ -6,6 +6,8 @@
 #include <set>
 #include <utility>
 
+#include "framework/compile/opencl_printf.h"
+#include "framework/compile/opencl_refusals.h"
 #include "framework/compile/opencl_types.h"
 #include "framework/compile/ptx_kernel.h"
 #include "framework/compile/text.h"
@@ -29,8 +31,14 @@ define internal i64 @kc_launch_value(i32 %index) alwaysinline {{
   %value = load i64, ptr addrspace(4) %at, align 8
   ret i64 %value
 }}
-declare i32 @{1}(ptr addrspace(1), ...)
 )";
+
+// A work-group has at most 32 sub-groups.
+constexpr std::string_view kWorkGroupScratch = R"(
+@kc_work_group_values = internal addrspace(3) externally_initialized global [32 x i64] undef, align 8
+define internal ptr addrspace(3) @kc_work_group_scratch() alwaysinline {
+  ret ptr addrspace(3) @kc_work_group_values
+})";
 
 // LLVM lays out variable arguments for PTX just as vprintf reads them. OpenCL's printf returns 0.
 constexpr std::string_view kPrintf = R"(
@@ -45,8 +53,13 @@ define internal i32 @kc_printf(ptr addrspace(1) %format, ...) alwaysinline {
   ret i32 %status
 })";
 
-// Clang spells a typedef of a vector as "float __attribute__((ext_vector_type(4)))*".
+// Clang spells a typedef of a vector as "float __attribute__((ext_vector_type(4)))*", and
+// atomic_uint as "_Atomic(unsigned int)".
 std::string opencl_type_name(std::string_view base_type) {
+  if (base_type.starts_with("_Atomic(")) {
+    return fmt::format("atomic_{}{}", replace_all(between(base_type, "(", ")"), "unsigned ", "u"),
+                       between(base_type, ")", "\n"));
+  }
   return replace_all(replace_all(base_type, " __attribute__((ext_vector_type(", ""), ")))", "");
 }
 
@@ -91,7 +104,10 @@ class Adapter {
 
   OpenClModule adapt() && {
     for (const std::string_view line : lines_) module_.ir.append(adapt_line(line)).push_back('\n');
-    module_.ir += entries_ + fmt::format(kRuntime, kOpenClLaunchVariable, kVectorPrintf);
+    module_.ir += entries_ + fmt::format(kRuntime, kOpenClLaunchVariable);
+    module_.ir += formats_;
+    for (const std::string& name : refusals_)
+      module_.ir += fmt::format("declare void @{}()\n", name);
     if (!sizes_.empty()) {
       module_.ir += fmt::format("@{} = addrspace(1) global [{} x i64] [{}]\n", kStructSizesVariable,
                                 sizes_.size(), fmt::join(sizes_, ", "));
@@ -103,6 +119,9 @@ class Adapter {
   std::string adapt_line(std::string_view line) {
     if (line.starts_with("declare") && contains(line, "@kc_launch_value(")) return {};
     if (line.starts_with("declare") && contains(line, "@printf(")) return std::string(kPrintf);
+    if (line.starts_with("declare") && contains(line, "@kc_work_group_scratch(")) {
+      return std::string(kWorkGroupScratch);
+    }
     if (line.starts_with('!')) return adapt_metadata(line);
     if (line.starts_with('@')) {
       // ptxas rejects debug information that refers to a function's shared array.
@@ -123,9 +142,10 @@ class Adapter {
       return with_unset_value(line, unset_count_++);
     }
     if (contains(line, "call ") && contains(line, "@printf(")) {
-      const bool has_vector = contains(between(line, "@printf(", "\n"), " <");
-      return replace_all(line, "@printf(",
-                         fmt::format("@{}(", has_vector ? kVectorPrintf : "kc_printf"));
+      return replace_all(scalar_printf(line), "@printf(", "@kc_printf(");
+    }
+    if (contains(line, "call ") && contains(between(line, "@", "("), "_block_invoke")) {
+      return refuse(kRefusedBlock).append(line);
     }
     if (line.starts_with("declare") || !contains(line, kKernelConvention)) return std::string(line);
     // A kernel becomes a plain function, which other kernels and its entry point can call.
@@ -137,6 +157,30 @@ class Adapter {
     add_signature(line, name.substr(1));
     // LLVM would take `restrict` to mean that no barrier can change the memory either.
     return "define internal " + replace_all(plain.substr(plain.find("void @")), " noalias", "");
+  }
+
+  std::string refuse(std::string_view reason) {
+    refusals_.emplace(reason);
+    return fmt::format("  call void @{}()\n", reason);
+  }
+
+  std::string scalar_printf(std::string_view call) {
+    if (!contains(between(call, "@printf(", "\n"), " <")) return std::string(call);
+    const std::optional<ScalarPrintf> scalar = without_vectors(call, text_, printf_count_++);
+    if (!scalar) return refuse(kRefusedPrintf).append(call);
+    formats_ += scalar->format;
+    return scalar->instructions;
+  }
+
+  std::string refusals_of(std::string_view kernel) {
+    std::string calls;
+    for (const std::string& width : attached(kernel, "intel_reqd_sub_group_size")) {
+      if (width != "32") calls += refuse(std::string(kRefusedSubGroupSize) + width);
+    }
+    for (const std::string& qualifiers : attached(kernel, "kernel_arg_type_qual")) {
+      if (contains(qualifiers, "pipe")) calls += refuse(kRefusedPipe);
+    }
+    return calls;
   }
 
   static std::string body_of(std::string_view kernel) {
@@ -179,6 +223,7 @@ class Adapter {
     // The body's attributes hold the floating-point mode.
     entries_ += fmt::format("define {}void {}({}) #{} {} {{\n", kKernelConvention, name,
                             fmt::join(parameters, ", "), between(definition, " #", " "), scope);
+    entries_ += refusals_of(definition);
     entries_ += fmt::format("{}  call void {}({}) alwaysinline{}\n  ret void{}\n}}\n", addresses,
                             body_of(name), fmt::join(arguments, ", "), location, location);
   }
@@ -239,7 +284,10 @@ class Adapter {
   std::set<std::string_view> scalars_;  ///< The current function's variables.
   std::size_t unset_count_ = 0;
   std::size_t next_metadata_ = 0;
+  std::size_t printf_count_ = 0;
   std::string entries_;
+  std::string formats_;
+  std::set<std::string> refusals_;
   std::vector<std::string> sizes_;
   OpenClModule module_;
 };

@@ -12,9 +12,6 @@ namespace kc {
 /// The variable of `OpenClModule::ir` that holds the size of each of `structs`.
 inline constexpr std::string_view kStructSizesVariable = "kc_struct_sizes";
 
-/// Stands for `printf` where an argument is a vector. Nothing defines it.
-inline constexpr std::string_view kVectorPrintf = "kc_printf_of_a_vector";
-
 struct OpenClModule {
   struct StructPointer {
     std::string kernel;

@@ -19,6 +19,9 @@ constexpr Scalar kScalars[] = {
 };
 
 void set_element(Parameter& parameter, std::string_view name) {
+  if (constexpr std::string_view kAtomic = "atomic_"; name.starts_with(kAtomic)) {
+    name.remove_prefix(kAtomic.size());
+  }
   for (const Scalar& scalar : kScalars) {
     if (!name.starts_with(scalar.name)) continue;
     const std::string_view suffix = name.substr(scalar.name.size());

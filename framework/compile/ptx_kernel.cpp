@@ -9,6 +9,7 @@
 
 #include "framework/compile/entry_points.h"
 #include "framework/compile/load_unit.h"
+#include "framework/compile/opencl_refusals.h"
 
 namespace kc {
 namespace {
@@ -40,10 +41,8 @@ Memo& memo_for(const Program& program) {
 PtxKernel select_kernel(const Unit& unit, const Program& program) {
   const UnitKernel& kernel = find_kernel(unit, program);
   if (program.language == Language::opencl_c && !kernel.missing_functions.empty()) {
-    throw Unsupported(fmt::format(
-        "{} in {} calls {}, which neither the source nor kernelcheck's OpenCL C library defines; "
-        "define it, or run a builtin on the opencl backend",
-        program.entry, program.name(), fmt::join(kernel.missing_functions, " and ")));
+    throw Unsupported(fmt::format("{} in {} {}", program.entry, program.name(),
+                                  why_refused(kernel.missing_functions)));
   }
   return {program.language, unit.ptx, kernel.symbol, kernel.signature, unit.system_folders};
 }

@@ -139,11 +139,11 @@ TEST_F(OpenClC, AMissingBuiltinFailsOnlyTheKernelsThatCallIt) {
   Program program = program_of("k.cl", R"(
     __attribute__((noinline)) float4 fetch(read_only image2d_t image) { return read_imagef(image, (int2)0); }
     kernel void k(read_only image2d_t image, global float4* y) { *y = fetch(image); }
-    kernel void prints(float4 v) { printf("%v4hlf", v); }
+    kernel void prints(float4 v) { printf("%f", v); }
     kernel void fine(global int* y) { *y = 1; })");
   EXPECT_THAT(refusal<Unsupported>(program), HasSubstr("k in k.cl calls read_imagef("));
   program.entry = "prints";
-  EXPECT_THAT(refusal<Unsupported>(program), HasSubstr("printf with a vector"));
+  EXPECT_THAT(refusal<Unsupported>(program), HasSubstr("gives printf a vector that its format"));
   program.entry = "fine";
   expect_assembles(*compile_to_ptx(program));
   program.entry = "fetch";

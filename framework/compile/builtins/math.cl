@@ -43,3 +43,7 @@ BINARY_VECTORS(double, int, ldexp)
   BUILTIN T##n ldexp(T##n x, int k) { return ldexp(x, (int##n)k); }
 EACH_WIDTH(LDEXP_BY_SCALAR, float)
 EACH_WIDTH(LDEXP_BY_SCALAR, double)
+
+#define SMOOTHSTEP_BY_SCALARS(T, n) \
+  BUILTIN T##n smoothstep(T a, T b, T##n x) { return smoothstep((T##n)a, (T##n)b, x); }
+EACH_WIDTH(SMOOTHSTEP_BY_SCALARS, double)
