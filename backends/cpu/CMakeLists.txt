@@ -1,22 +1,25 @@
 set(simd_sources
-    checks/races/scan.cpp
-    instructions/atomics.cpp instructions/bits.cpp instructions/comparisons.cpp
-    instructions/conversions.cpp instructions/floats.cpp instructions/halves.cpp
-    instructions/integers.cpp instructions/memory.cpp instructions/warp.cpp)
+    checks/races/scan.cpp instructions/atomics.cpp instructions/bits.cpp
+    instructions/comparisons.cpp instructions/conversions.cpp instructions/floats.cpp
+    instructions/halves.cpp instructions/integers.cpp instructions/matrices.cpp
+    instructions/memory.cpp instructions/small_conversions.cpp instructions/warp.cpp)
 set(sources
     cpu_backend.cpp launch.cpp
     checks/bounds.cpp checks/convergence.cpp checks/directions.cpp checks/names.cpp
     checks/termination.cpp checks/zeroed_array.cpp
     checks/definedness/definedness_check.cpp checks/definedness/flows.cpp
-    checks/definedness/memory_shadow.cpp checks/definedness/origins.cpp
+    checks/definedness/matrix_flows.cpp checks/definedness/memory_shadow.cpp
+    checks/definedness/origins.cpp
     checks/races/access_kinds.cpp checks/races/access_sets.cpp checks/races/async_copies.cpp
     checks/races/clock.cpp checks/races/happens_before.cpp checks/races/race_check.cpp
     checks/races/race_report.cpp checks/races/race_rules.cpp checks/races/shadow.cpp
-    decode/block_order.cpp decode/decoder.cpp decode/emitter.cpp decode/function_builder.cpp
-    decode/liveness.cpp decode/lower_arithmetic.cpp decode/lower_calls.cpp
-    decode/lower_collectives.cpp decode/lower_comparisons.cpp decode/lower_function.cpp
-    decode/lower_memory.cpp decode/register_pool.cpp decode/simplify.cpp decode/sites.cpp
-    decode/special_registers.cpp decode/stack_frame.cpp decode/strong_reads.cpp
+    decode/accesses.cpp decode/block_order.cpp decode/call_graph.cpp decode/call_stack.cpp
+    decode/decoder.cpp decode/emitter.cpp decode/function_builder.cpp decode/liveness.cpp
+    decode/lower_arithmetic.cpp decode/lower_async_copies.cpp decode/lower_calls.cpp
+    decode/lower_collectives.cpp decode/lower_comparisons.cpp decode/lower_conversions.cpp
+    decode/lower_function.cpp decode/lower_matrices.cpp decode/lower_mbarrier.cpp
+    decode/lower_memory.cpp decode/matrix_layouts.cpp decode/register_pool.cpp decode/simplify.cpp
+    decode/sites.cpp decode/special_registers.cpp decode/stack_frame.cpp decode/strong_reads.cpp
     decode/variables.cpp
     instructions/addressing.cpp instructions/control.cpp instructions/device_library.cpp
     instructions/table.cpp

@@ -1,5 +1,5 @@
-set(sources arithmetic_test.cpp control_flow_test.cpp definedness_test.cpp evaluate.cpp
-    faults_test.cpp races_test.cpp
+set(sources arithmetic_test.cpp calls_test.cpp control_flow_test.cpp definedness_test.cpp evaluate.cpp
+    faults_test.cpp matrices_test.cpp mbarrier_test.cpp races_test.cpp
     virtual_gpu.cpp warp_test.cpp)
 if(KC_NVCC)
   list(APPEND sources cuda_test.cpp)

@@ -157,5 +157,46 @@ TEST(Cuda, OneThreadsTicketServesAWholeBlocksFences) {
   EXPECT_THAT(findings(63), IsOnly(data_race, "part[63]"));
 }
 
+TEST(Cuda, RecursesThroughVirtualFunctions) {
+  const Kernel kernel = cuda(R"(
+    struct Node { __device__ virtual int value(int n) const = 0; };
+    struct Leaf : Node { __device__ int value(int n) const override { return n; } };
+    struct Fork : Node {
+      const Node* leaf;
+      __device__ int value(int n) const override {
+        const Node* next[2] = {n < 2 ? leaf : this, this};
+        return n < 2 ? next[n & 0]->value(n) : next[n % 2]->value(n - 1) + value(n - 2);
+      }
+    };
+    __global__ void k(int* y) {
+      Leaf leaf;
+      Fork fork;
+      fork.leaf = &leaf;
+      y[threadIdx.x] = fork.value(threadIdx.x);
+    })");
+  for (const int optimization : {0, 3}) {
+    auto y = empty<int>({8});
+    run(kernel.with_options({.optimization = optimization})({.block = 8}, out(y)));
+    EXPECT_THAT(y.to_vector(), testing::ElementsAre(0, 1, 1, 2, 3, 5, 8, 13));
+  }
+}
+
+TEST(Cuda, AGridBarrierOrdersBlocks) {
+  const Kernel kernel = cuda(R"(
+    #include <cooperative_groups.h>
+    __global__ void k(int* staged, int* y, bool waits) {
+      auto grid = cooperative_groups::this_grid();
+      staged[grid.thread_rank()] = grid.thread_rank();
+      if (waits) grid.sync();
+      y[grid.thread_rank()] = staged[grid.size() - 1 - grid.thread_rank()];
+    })");
+  auto staged = zeros<int>({50 * 64});
+  auto y = empty<int>({50 * 64});
+  run(kernel({.grid = 50, .block = 64}, inout(staged), out(y), true));
+  EXPECT_EQ(y[0], 50 * 64 - 1);
+  EXPECT_THAT(try_run(kernel({.grid = 50, .block = 64}, inout(staged), out(y), false)).findings,
+              IsOnly(data_race));
+}
+
 }  // namespace
 }  // namespace kc::cpu_test

@@ -43,6 +43,11 @@ void TerminationCheck::on_halt(const Halt& halt) {
     case Halt::Reason::out_of_budget:
     case Halt::Reason::out_of_time:
       return report_hang(halt);
+    case Halt::Reason::partial_warp:
+      return add(FindingKind::warp_sync,
+                 fmt::format("executes a matrix instruction without {}\n  it takes all 32 lanes of "
+                             "a warp: none may exit first, and the block must be whole warps",
+                             Names::lanes(~halt.lanes)));
     case Halt::Reason::misaligned:
     case Halt::Reason::deadlock:
       return;

@@ -15,7 +15,6 @@
 namespace kc::cpu {
 namespace {
 
-constexpr int kMaxCallDepth = 128;
 constexpr std::size_t kMaxParameterBytes = 1 << 16;
 
 // What an op takes from the instruction budget. It follows the op's time roughly, so that any
@@ -28,6 +27,9 @@ std::uint32_t cost_of(const Instruction& instruction) {
     case Role::control:
     case Role::undefine:
       return 1;
+    case Role::product:
+      return instruction.op.cost;
+    case Role::permute:
     case Role::atomic:
       return 32;
     default:
@@ -37,24 +39,28 @@ std::uint32_t cost_of(const Instruction& instruction) {
 
 class Decoder {
  public:
-  Decoder(const ptx::Module& module, const PtxKernel& kernel, const std::string& path,
-          const Table& table)
-      : registers_(code_),
+  Decoder(const ptx::Module& module, const ptx::Function& kernel, const std::string& path,
+          const std::vector<std::string>& system_folders, const Table& table)
+      : kernel_(kernel),
+        registers_(code_),
         variables_(module, code_),
-        sites_(module, path, kernel.system_folders, code_.sites),
+        sites_(module, path, system_folders, code_.sites),
         simplifier_(registers_, code_),
-        unit_{module,     table,
-              code_,      registers_,
-              variables_, [this](const ptx::Function& function) { return entry_of(function); }} {
+        calls_(module, kernel),
+        unit_{module, table, code_, registers_, variables_, calls_} {
+    if (calls_.has_recursion()) unit_.stack.emplace(registers_, variables_);
     code_.copy_narrow = table.at("mov.b32").run;
     code_.copy_wide = table.at("mov.b64").run;
   }
 
-  Code decode(const ptx::Function& kernel) && {
-    lay_out_parameters(kernel);
-    code_.entry = entry_of(kernel);
-    for (Instruction& instruction : simplifier_.preamble())
+  Code decode() && {
+    lay_out_parameters(kernel_);
+    // Callees come first, so that lanes inside a call run before those that are past it.
+    for (const ptx::Function* const function : calls_.functions()) add_function(*function);
+    link_calls();
+    for (Instruction& instruction : simplifier_.preamble()) {
       code_.preamble.push_back(bind(instruction));
+    }
     for (std::uint32_t& slot : code_.staging) slot = registers_.new_slot(true);
     variables_.finish();
     return std::move(code_);
@@ -73,23 +79,26 @@ class Decoder {
     }
   }
 
-  // A function is appended before its callers, so lanes inside a call run before those after it.
-  std::size_t entry_of(const ptx::Function& function) {
-    const auto [known, is_new] = entries_.try_emplace(&function);
-    if (known->second) return *known->second;
-    if (!is_new) throw Unsupported("cpu does not support recursive calls");
-    if (++depth_ > kMaxCallDepth) {
-      throw Unsupported(fmt::format("cpu does not support calls over {} deep", kMaxCallDepth));
-    }
+  std::uint64_t address_of(const ptx::Function& function) const {
+    return address_of_function(&function - unit_.module.functions.data());
+  }
+
+  void add_function(const ptx::Function& function) {
     Routine routine = lower_function(unit_, function, sites_.sites_of(function));
-    --depth_;
     order_blocks(routine);
     simplifier_.simplify(routine);
     classify_strong_reads(routine, registers_);
     allocate_slots(routine, registers_);
-    known->second = code_.ops.size();
+    if (calls_.is_recursive(function)) unit_.stack->save_around_calls(routine, unit_.table);
+    (function.is_entry ? code_.entry : code_.functions[address_of(function)]) = code_.ops.size();
     append(routine);
-    return *known->second;
+  }
+
+  void link_calls() {
+    for (const auto& [index, callee] : direct_calls_) {
+      code_.ops[index].targets[0] =
+          static_cast<std::int32_t>(code_.functions.at(address_of(*callee)) - index);
+    }
   }
 
   void append(Routine& routine) {
@@ -103,7 +112,8 @@ class Decoder {
       std::uint32_t cost = 0;
       for (Instruction& instruction : block) {
         for (std::int32_t& target : instruction.info.targets) target = distance_to(starts[target]);
-        if (instruction.callee) instruction.info.targets = {distance_to(*instruction.callee)};
+        if (instruction.callee != nullptr)
+          direct_calls_.emplace_back(code_.ops.size(), instruction.callee);
         cost += cost_of(instruction);
         instruction.op.cost = 0;
         code_.ops.push_back(bind(instruction));
@@ -124,14 +134,15 @@ class Decoder {
     return instruction.op;
   }
 
+  const ptx::Function& kernel_;
   Code code_;
   RegisterPool registers_;
   VariableTable variables_;
   SiteTable sites_;
   Simplifier simplifier_;
+  CallGraph calls_;
   Unit unit_;
-  std::map<const ptx::Function*, std::optional<std::size_t>> entries_;
-  int depth_ = 0;
+  std::vector<std::pair<std::size_t, const ptx::Function*>> direct_calls_;
 };
 
 }  // namespace
@@ -146,7 +157,7 @@ Code decode(const PtxKernel& kernel, const std::string& path, const Table& table
   if (entry == nullptr || !entry->is_entry || !entry->is_defined) {
     throw Error(fmt::format("{}: there is no kernel '{}'", path, kernel.symbol));
   }
-  return Decoder(module, kernel, path, table).decode(*entry);
+  return Decoder(module, *entry, path, kernel.system_folders, table).decode();
 }
 
 }  // namespace kc::cpu

@@ -54,18 +54,22 @@ Register Emitter::compute(const std::string& name, Registers inputs, FloatModes 
   Instruction& instruction = emit(run, Role::compute, {result}, std::move(inputs));
   instruction.info.flow = definition.flow;
   instruction.op.cost = definition.cost;
-  if (modes.rounding == "rz" || modes.rounding == "rm" || modes.rounding == "rp") {
-    instruction.info.inner = std::exchange(instruction.op.run, with_rounding_mode);
-    instruction.op.immediate = modes.rounding == "rz"   ? FE_TOWARDZERO
-                               : modes.rounding == "rm" ? FE_DOWNWARD
-                                                        : FE_UPWARD;
-  } else if ((name.starts_with("div.") || name.starts_with("rem.")) &&
-             definition.result.kind != Type::Kind::floating) {
+  set_rounding(instruction, modes.rounding);
+  if ((name.starts_with("div.") || name.starts_with("rem.")) &&
+      definition.result.kind != Type::Kind::floating) {
     instruction.info.role = Role::divide;
     instruction.info.inner = std::exchange(
         instruction.op.run, row(fmt::format("$divide.b{}", bits_in(definition.result))).run);
   }
   return result;
+}
+
+void Emitter::set_rounding(Instruction& instruction, std::string_view rounding) {
+  if (rounding != "rz" && rounding != "rm" && rounding != "rp") return;
+  instruction.info.inner = std::exchange(instruction.op.run, with_rounding_mode);
+  instruction.op.immediate = rounding == "rz"   ? FE_TOWARDZERO
+                             : rounding == "rm" ? FE_DOWNWARD
+                                                : FE_UPWARD;
 }
 
 void Emitter::move(Register destination, Register value) {

@@ -11,6 +11,7 @@ namespace kc::cpu {
 using ptx::Type;
 
 inline constexpr Type kPredicate{Type::Kind::predicate, 1};
+inline constexpr Type kHalfWord{Type::Kind::bits, 2};
 inline constexpr Type kWord{Type::Kind::bits, 4};
 inline constexpr Type kDoubleWord{Type::Kind::bits, 8};
 
@@ -22,6 +23,11 @@ struct UnknownInstruction {};
 struct FloatModes {
   std::string_view rounding;  ///< "rz", "rm" or "rp"; anything else is to nearest.
   bool flushes = false;
+};
+
+struct Address {
+  Register base;
+  std::int64_t offset;
 };
 
 /// Appends instructions to a routine.
@@ -40,6 +46,7 @@ class Emitter {
   Instruction& emit(Handler run, Role role, Registers outputs, Registers inputs);
   /// Applies the per-lane row `name`.
   Register compute(const std::string& name, Registers inputs, FloatModes modes = {});
+  static void set_rounding(Instruction& instruction, std::string_view rounding);
   /// After this, a temporary `value` may not be used again.
   void move(Register destination, Register value);
 

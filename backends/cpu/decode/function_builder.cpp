@@ -122,28 +122,28 @@ std::optional<std::size_t> FunctionBuilder::kernel_parameter_index(
   return std::nullopt;
 }
 
-std::pair<Space, std::uint64_t> FunctionBuilder::place_of(const ptx::Variable& variable) {
+std::pair<Space, Register> FunctionBuilder::place_of(const ptx::Variable& variable,
+                                                     std::uint64_t offset) {
   if (const auto index = kernel_parameter_index(variable)) {
-    return {Space::param, address_of(Space::param, *index)};
+    return {Space::param, literal(address_of(Space::param, *index) + offset, kDoubleWord)};
   }
-  if (const auto copy = local_copies_.find(&variable); copy != local_copies_.end()) {
-    return {Space::local, copy->second};
+  if (const auto place = relocated_.find(&variable); place != relocated_.end()) {
+    return {Space::local,
+            compute("add.u64",
+                    {place->second.base, literal(place->second.offset + offset, kDoubleWord)})};
   }
-  return {variable.space, unit_.variables.address_of(variable)};
+  return {variable.space, literal(unit_.variables.address_of(variable) + offset, kDoubleWord)};
 }
 
 Register FunctionBuilder::read_name(const Operand& operand, Type type) {
   const ptx::Variable* const variable = find_variable(operand.name);
   if (variable == nullptr) {
     if (operand.name.starts_with('%')) return read_special_register(*this, operand.name);
-    if (unit_.module.find_function(operand.name) != nullptr) {
-      throw Unsupported("cpu does not support function pointers");
-    }
+    if (const auto address = unit_.variables.function_address(operand.name))
+      return literal(*address, kDoubleWord);
     throw Error(fmt::format("'{}' is not declared", operand.name));
   }
-  if (variable->space != Space::reg) {
-    return literal(place_of(*variable).second + operand.value, type);
-  }
+  if (variable->space != Space::reg) return place_of(*variable, operand.value).second;
   if (operand.value != 0) throw Error("a register takes an offset only in an address");
   return register_of(*variable, operand.name, type);
 }
@@ -174,7 +174,7 @@ void FunctionBuilder::write(const Operand& operand, Register value, Type type) {
   move(destination, resize(value, type, destination.is_wide()));
 }
 
-FunctionBuilder::Address FunctionBuilder::address(const Operand& operand, Space space) {
+Address FunctionBuilder::address(const Operand& operand, Space space) {
   if (operand.kind != Operand::Kind::address || operand.items.size() != 1) {
     throw Error("expected an address in brackets");
   }
@@ -185,10 +185,11 @@ FunctionBuilder::Address FunctionBuilder::address(const Operand& operand, Space 
   if (variable == nullptr) throw Error(fmt::format("'{}' is not declared", base.name));
   if (variable->space == Space::reg) return {register_of(*variable, base.name, kWord), offset};
 
-  const auto [home, start] = place_of(*variable);
-  if (space == Space::generic) return {literal(window_of(home) + start, kDoubleWord), offset};
+  const auto [home, start] = place_of(*variable, 0);
+  if (space == Space::generic)
+    return {start, static_cast<std::int64_t>(base.value + window_of(home))};
   if (space != home) throw Error(fmt::format("'{}' is in another state space", base.name));
-  return {literal(start, space == Space::shared ? kWord : kDoubleWord), offset};
+  return {resize(start, kDoubleWord, space != Space::shared), offset};
 }
 
 std::optional<int> FunctionBuilder::block_at(std::size_t index) const {

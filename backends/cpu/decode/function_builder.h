@@ -15,11 +15,6 @@ using ptx::Operand;
 /// An emitter that knows a PTX function's names. Throws `Error` on an operand that is malformed.
 class FunctionBuilder : public Emitter {
  public:
-  struct Address {
-    Register base;
-    std::int64_t offset;
-  };
-
   FunctionBuilder(Unit& unit, const ptx::Function& function);
 
   Unit& unit() { return unit_; }
@@ -27,6 +22,7 @@ class FunctionBuilder : public Emitter {
 
   /// Makes `instruction` the current one, whose scope names are looked up in.
   void select(const ptx::Instruction* instruction) { instruction_ = instruction; }
+  const ptx::Instruction& instruction() const { return *instruction_; }
   /// The current instruction's operands, which must number from `least` to `most`.
   const std::vector<Operand>& operands(std::size_t least, std::size_t most = 0) const;
   /// The `count` items of a vector, or the operand itself when `count` is 1.
@@ -44,10 +40,8 @@ class FunctionBuilder : public Emitter {
   std::optional<std::size_t> kernel_parameter_index(const ptx::Variable& variable) const;
   /// A `.param` variable of a call lives in registers, 32 bits in each.
   Register parameter_word(const ptx::Variable& variable, std::uint64_t index);
-  /// From now on, the name of `parameter` used as an address means this local one.
-  void set_local_copy(const ptx::Variable& parameter, std::uint64_t address) {
-    local_copies_[&parameter] = address;
-  }
+  /// From now on, `variable` is at this local address: in a stack frame, or as a parameter's copy.
+  void relocate(const ptx::Variable& variable, Address address) { relocated_[&variable] = address; }
   /// For a value that PTX keeps out of sight, such as the carry flag.
   Register hidden_register(const std::string& name);
 
@@ -62,14 +56,14 @@ class FunctionBuilder : public Emitter {
   Register register_of(const ptx::Variable& variable, const std::string& name, Type type);
   Register read_name(const Operand& operand, Type type);
   /// The space that a variable's name gives an address in, and that address.
-  std::pair<Space, std::uint64_t> place_of(const ptx::Variable& variable);
+  std::pair<Space, Register> place_of(const ptx::Variable& variable, std::uint64_t offset);
 
   Unit& unit_;
   const ptx::Function& function_;
   const ptx::Instruction* instruction_ = nullptr;
   std::vector<std::unordered_map<std::string_view, const ptx::Variable*>> scopes_;
   std::map<std::pair<const ptx::Variable*, std::string>, Register> registers_;
-  std::unordered_map<const ptx::Variable*, std::uint64_t> local_copies_;
+  std::unordered_map<const ptx::Variable*, Address> relocated_;
   std::map<std::size_t, int> label_blocks_;
 };
 

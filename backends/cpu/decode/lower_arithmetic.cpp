@@ -5,17 +5,6 @@
 namespace kc::cpu {
 namespace {
 
-bool names_float(std::string_view type) { return type.starts_with('f') || type.starts_with("bf"); }
-bool names_small_float(std::string_view type) { return type == "f16" || type == "bf16"; }
-
-FloatModes take_float_modes(Opcode& opcode) {
-  return {opcode.take_any({"rn", "rz", "rm", "rp"}), opcode.take("ftz")};
-}
-
-Register saturated(FunctionBuilder& builder, Register value, std::string_view type) {
-  return builder.compute(fmt::format("$saturate.{}", type), {value});
-}
-
 Register read_packed(FunctionBuilder& builder, std::span<const Operand> items, int bits) {
   if (items.size() == 1) {
     return builder.read(items[0], {Type::Kind::bits, static_cast<std::uint8_t>(bits / 8)});
@@ -37,18 +26,40 @@ std::size_t count_pieces(const Operand& operand, Type type) {
 
 void lower_per_lane(FunctionBuilder& builder, Opcode& opcode) {
   const std::string_view type = opcode.last();
-  const FloatModes modes = names_float(type) ? take_float_modes(opcode) : FloatModes{};
-  const bool saturates = names_float(type) && opcode.take("sat");
+  const auto take_for_floats = [&](std::string_view modifier) {
+    return names_float(type) && opcode.take(modifier);
+  };
+  FloatModes modes = names_float(type) ? take_float_modes(opcode) : FloatModes{};
+  // Each of these modifiers is a row of its own, applied before or after the plain instruction.
+  const bool flushes =
+      type.find("f16") != std::string_view::npos && std::exchange(modes.flushes, false);
+  const bool keeps_nan = take_for_floats("NaN");
+  const bool xors_sign = take_for_floats("xorsign") && opcode.take("abs");
+  const bool rectifies = take_for_floats("relu");
+  const bool saturates = take_for_floats("sat");
+  const auto apply = [&](std::string_view step, const Registers& inputs) {
+    return builder.compute(fmt::format("{}.{}", step, type), inputs);
+  };
+
   const std::string name = std::string(opcode.base()) + opcode.take_rest();
   const Row& row = builder.row(name);
   if (name.starts_with('$') || row.inputs.empty()) throw UnknownInstruction{};
-
   const auto& operands = builder.operands(1 + row.inputs.size());
+  Registers given;
   Registers inputs;
-  for (const Type input : row.inputs)
-    inputs.push_back(builder.read(operands[1 + inputs.size()], input));
-  const Register result = builder.compute(name, inputs, modes);
-  builder.write(operands[0], saturates ? saturated(builder, result, type) : result, row.result);
+  for (const Type input : row.inputs) {
+    Register value = given.emplace_back(builder.read(operands[1 + inputs.size()], input));
+    if (flushes) value = apply("$flush", {value});
+    inputs.push_back(xors_sign ? apply("abs", {value}) : value);
+  }
+
+  Register result = builder.compute(name, inputs, modes);
+  if (flushes) result = apply("$flush", {result});
+  if (keeps_nan) result = apply("$NaN", {result, given.front(), given.back()});
+  if (xors_sign) result = apply("$xorsign", {result, given.front(), given.back()});
+  if (rectifies) result = apply("$relu", {result});
+  if (saturates) result = apply("$saturate", {result});
+  builder.write(operands[0], result, row.result);
 }
 
 void lower_with_carry(FunctionBuilder& builder, Opcode& opcode) {
@@ -98,45 +109,6 @@ void lower_move(FunctionBuilder& builder, Opcode& opcode) {
     builder.write(item, builder.extract(value, piece, position), piece);
     position += bits_in(piece);
   }
-}
-
-// Every form is a chain of exact steps and one that rounds.
-void lower_convert(FunctionBuilder& builder, Opcode& opcode) {
-  std::string_view from = opcode.take_last();
-  const std::string_view to = opcode.take_last();
-  const std::string_view to_whole = opcode.take_any({"rni", "rzi", "rmi", "rpi"});
-  const FloatModes modes = take_float_modes(opcode);
-  const bool saturates = opcode.take("sat");
-  const bool is_pair = to.ends_with("x2");
-  const Type to_type = require_type(to);
-  const auto& operands = builder.operands(is_pair ? 3 : 2);
-  Registers values;
-  for (const Operand& operand : std::span(operands).subspan(1)) {
-    values.push_back(builder.read(operand, require_type(from)));
-  }
-
-  const auto step = [&](std::string_view modifier, std::string_view type,
-                        std::string_view rounding = {}) {
-    const std::string name =
-        fmt::format("cvt{}{}.{}.{}", modifier.empty() ? "" : ".", modifier, type, from);
-    const bool flushes = modes.flushes && (type == "f32" || from == "f32");
-    values = {builder.compute(name, values, {rounding, flushes})};
-    from = type;
-  };
-  if (names_small_float(from) && to != "f32") step("", "f32");
-  if (!names_float(from) && names_small_float(to)) step("", "f64", modes.rounding);
-  if (!names_float(to) && names_float(from)) {
-    if (to_whole.empty()) throw UnknownInstruction{};
-    if (to_whole != "rzi") step(to_whole, from);
-    step("rzi", to);
-  } else {
-    if (!to_whole.empty()) step(to_whole, from);
-    if (to_whole.empty() || from != to) {
-      step(saturates && !names_float(to) ? "sat" : "", to, modes.rounding);
-    }
-  }
-  const bool clamps = saturates && names_float(to);
-  builder.write(operands[0], clamps ? saturated(builder, values[0], to) : values[0], to_type);
 }
 
 }  // namespace kc::cpu

@@ -3,6 +3,7 @@
 
 #include <boost/core/demangle.hpp>
 
+#include "backends/cpu/decode/accesses.h"
 #include "backends/cpu/decode/lowering.h"
 #include "backends/cpu/decode/parameters.h"
 #include "backends/cpu/instructions/control.h"
@@ -71,21 +72,69 @@ std::vector<Operand> names_of(const std::vector<ptx::Variable>& variables) {
   return names;
 }
 
-// A function that takes a parameter's address gets a copy in local memory.
-void copy_to_local_memory(FunctionBuilder& builder, const ptx::Variable& parameter) {
-  const bool address_is_taken =
-      std::ranges::any_of(builder.function().body, [&](const auto& instruction) {
-        return instruction.operands.size() == 2 && instruction.operands[1].name == parameter.name;
-      });
-  if (parameter.space != Space::param || !address_is_taken) return;
-  const std::uint64_t address =
-      builder.unit().variables.add(Space::local, {"", 4 * words_in(parameter)});
-  builder.set_local_copy(parameter, address);
-  for (std::uint64_t i = 0; i < words_in(parameter); ++i) {
-    emit_access(builder, Role::store, Space::local,
-                {builder.literal(address + 4 * i, kDoubleWord), 0}, kWord,
-                {builder.parameter_word(parameter, i)});
+bool takes_address_of(const ptx::Function& function, const ptx::Variable& parameter) {
+  return parameter.space == Space::param &&
+         std::ranges::any_of(function.body, [&](const auto& instruction) {
+           return instruction.operands.size() == 2 &&
+                  instruction.operands[1].name == parameter.name;
+         });
+}
+
+// What a function keeps in local memory, with the offsets that it has in a stack frame.
+struct Frame {
+  explicit Frame(const ptx::Function& function) {
+    for (const ptx::Variable& parameter : function.parameters) {
+      if (takes_address_of(function, parameter)) add(parameter);
+    }
+    for (const ptx::Scope& scope : function.scopes) {
+      for (const ptx::Variable& variable : scope.variables) {
+        if (variable.space == Space::local) add(variable);
+      }
+    }
   }
+  void add(const ptx::Variable& variable) {
+    members.emplace_back(&variable, static_cast<std::int64_t>(size));
+    size += (variable.size + 15) / 16 * 16;
+  }
+
+  std::vector<std::pair<const ptx::Variable*, std::int64_t>> members;
+  std::uint64_t size = 0;
+};
+
+void lay_out_frame(FunctionBuilder& builder) {
+  Unit& unit = builder.unit();
+  const Frame frame(builder.function());
+  std::optional<Register> base;
+  if (unit.calls.is_recursive(builder.function())) base = unit.stack->push(builder, frame.size);
+  for (const auto& [variable, offset] : frame.members) {
+    if (base) builder.relocate(*variable, {*base, offset});
+    if (variable->space != Space::param) continue;
+    // A parameter whose address is taken needs a copy in memory.
+    const Address copy =
+        base ? Address{*base, offset}
+             : Address{
+                   builder.literal(unit.variables.add(Space::local, {"", 4 * words_in(*variable)}),
+                                   kDoubleWord),
+                   0};
+    builder.relocate(*variable, copy);
+    for (std::uint64_t i = 0; i < words_in(*variable); ++i) {
+      emit_access(builder, Role::store, Space::local,
+                  {copy.base, copy.offset + 4 * static_cast<std::int64_t>(i)}, kWord,
+                  {builder.parameter_word(*variable, i)});
+    }
+  }
+}
+
+// A call through a pointer has only its own operands to say what it passes.
+std::vector<ptx::Variable> declarations_of(FunctionBuilder& builder,
+                                           std::span<const Operand> names) {
+  std::vector<ptx::Variable> variables;
+  for (const Operand& name : names) {
+    const ptx::Variable* const variable = builder.find_variable(name.name);
+    if (variable == nullptr) throw UnknownInstruction{};
+    variables.push_back(*variable);
+  }
+  return variables;
 }
 
 void call_driver_function(FunctionBuilder& builder, const ptx::Function& callee) {
@@ -152,17 +201,21 @@ void store_parameter(FunctionBuilder& builder, const ptx::Variable& variable, st
 
 void enter_function(FunctionBuilder& builder) {
   const ptx::Function& function = builder.function();
-  if (function.is_entry) return;
+  if (function.is_entry) {
+    if (builder.unit().stack) builder.unit().stack->start(builder);
+    return;
+  }
   builder.move(builder.hidden_register("return"), builder.pool().return_address());
   receive(builder, names_of(function.parameters), function.parameters);
-  for (const ptx::Variable& parameter : function.parameters)
-    copy_to_local_memory(builder, parameter);
+  lay_out_frame(builder);
 }
 
 void leave_function(FunctionBuilder& builder, int next_block) {
   const ptx::Function& function = builder.function();
   if (function.is_entry) return builder.end_block(exit_threads, {}, {}, next_block);
   send(builder, names_of(function.results), function.results);
+  if (builder.unit().calls.is_recursive(function))
+    builder.unit().stack->pop(builder, Frame(function).size);
   builder.end_block(return_to_caller, {builder.hidden_register("return")}, {}, next_block);
 }
 
@@ -174,11 +227,25 @@ void lower_call(FunctionBuilder& builder, Opcode& opcode) {
     return std::exchange(operands, operands.subspan(1))[0].items;
   };
   const std::span<const Operand> results = take_list();
-  const ptx::Function* const callee =
-      operands.empty() ? nullptr : builder.unit().module.find_function(operands[0].name);
-  if (callee == nullptr) throw Unsupported("cpu does not support calls through function pointers");
+  if (operands.empty()) throw Error("it names no function");
+  const Operand& target = operands[0];
+  const ptx::Function* const callee = builder.unit().module.find_function(target.name);
   operands = operands.subspan(1);
   const std::span<const Operand> arguments = take_list();
+  const bool may_reenter = builder.unit().calls.may_reenter(builder.function(), callee);
+  const Register return_address = builder.pool().return_address();
+  if (callee == nullptr) {
+    if (builder.find_variable(target.name) == nullptr || target.kind != Operand::Kind::name) {
+      throw Error(fmt::format("'{}' is not declared", target.name));
+    }
+    send(builder, arguments, declarations_of(builder, arguments));
+    builder
+        .emit(call_through_pointer, Role::call, {return_address},
+              {builder.read(target, kDoubleWord)})
+        .may_reenter = may_reenter;
+    return receive(builder, results, declarations_of(builder, results));
+  }
+
   if (callee->is_entry || arguments.size() != callee->parameters.size() ||
       results.size() != callee->results.size()) {
     throw Error(fmt::format("this is not a call that '{}' can take", callee->name));
@@ -186,8 +253,9 @@ void lower_call(FunctionBuilder& builder, Opcode& opcode) {
 
   send(builder, arguments, callee->parameters);
   if (callee->is_defined) {
-    const std::size_t entry = builder.unit().entry_of(*callee);
-    builder.emit(call_function, Role::call, {builder.pool().return_address()}, {}).callee = entry;
+    Instruction& call = builder.emit(call_function, Role::call, {return_address}, {});
+    call.callee = callee;
+    call.may_reenter = may_reenter;
   } else {
     call_driver_function(builder, *callee);
   }

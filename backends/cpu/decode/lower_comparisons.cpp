@@ -5,8 +5,6 @@
 namespace kc::cpu {
 namespace {
 
-constexpr Type kHalfWord{Type::Kind::bits, 2};
-
 // What `set` and `setp` share: `a compare b`, and then `combine c`.
 class Comparison {
  public:
@@ -29,10 +27,10 @@ class Comparison {
       return builder_.compute(fmt::format("setp{}.{}", compare_, element_), {a_, b_},
                               {.flushes = flushes_});
     }
-    if (flushes_) throw UnknownInstruction{};
     const auto widened = [&](Register value) {
-      return builder_.compute(fmt::format("cvt.f32.{}", element_),
-                              {half == 0 ? value : builder_.extract(value, kHalfWord, 16)});
+      if (half != 0) value = builder_.extract(value, kHalfWord, 16);
+      if (flushes_) value = builder_.compute(fmt::format("$flush.{}", element_), {value});
+      return builder_.compute(fmt::format("cvt.f32.{}", element_), {value});
     };
     return builder_.compute(fmt::format("setp{}.f32", compare_), {widened(a_), widened(b_)});
   }

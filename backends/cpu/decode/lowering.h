@@ -8,6 +8,14 @@ namespace kc::cpu {
 
 using Lower = void (*)(FunctionBuilder& builder, Opcode& opcode);
 
+inline bool names_float(std::string_view type) {
+  return type.starts_with('f') || type.starts_with("bf");
+}
+inline bool names_small_float(std::string_view type) { return type == "f16" || type == "bf16"; }
+inline FloatModes take_float_modes(Opcode& opcode) {
+  return {opcode.take_any({"rn", "rz", "rm", "rp"}), opcode.take("ftz")};
+}
+
 /// For any instruction that is one row of the table.
 void lower_per_lane(FunctionBuilder& builder, Opcode& opcode);
 void lower_with_carry(FunctionBuilder& builder, Opcode& opcode);
@@ -33,6 +41,16 @@ void lower_vote(FunctionBuilder& builder, Opcode& opcode);
 void lower_match(FunctionBuilder& builder, Opcode& opcode);
 void lower_reduce(FunctionBuilder& builder, Opcode& opcode);
 void lower_active_mask(FunctionBuilder& builder, Opcode& opcode);
+
+void lower_mbarrier(FunctionBuilder& builder, Opcode& opcode);
+/// `cp.async.mbarrier.arrive`
+void lower_copies_arrival(FunctionBuilder& builder, Opcode& opcode);
+
+void lower_mma(FunctionBuilder& builder, Opcode& opcode);
+void lower_wmma(FunctionBuilder& builder, Opcode& opcode);
+/// `ldmatrix` and `stmatrix`
+void lower_matrix_transfer(FunctionBuilder& builder, Opcode& opcode);
+void lower_matrix_transposition(FunctionBuilder& builder, Opcode& opcode);
 
 void lower_call(FunctionBuilder& builder, Opcode& opcode);
 

@@ -22,6 +22,10 @@ class Opcode {
   std::string_view base() const { return base_; }
   bool is_spent() const { return modifiers_.empty(); }
 
+  bool has(std::string_view modifier) const {
+    return std::ranges::count(modifiers_, modifier) != 0;
+  }
+
   /// Takes the first modifier that `accepts`, or returns an empty one.
   template <class Predicate>
   std::string_view take_if(Predicate accepts) {

@@ -18,8 +18,4 @@ void enter_function(FunctionBuilder& builder);
 /// `ret`, which in a kernel exits.
 void leave_function(FunctionBuilder& builder, int next_block);
 
-/// A load or store of `type` for each of `values`, with no ordering.
-Instruction& emit_access(FunctionBuilder& builder, Role role, Space space,
-                         FunctionBuilder::Address address, Type type, const Registers& values);
-
 }  // namespace kc::cpu

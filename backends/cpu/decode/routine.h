@@ -11,7 +11,8 @@ namespace kc::cpu {
 struct Instruction {
   Op op;
   OpInfo info;
-  std::optional<std::size_t> callee;  ///< Index into `Code::ops`.
+  const ptx::Function* callee = nullptr;  ///< Of a direct call.
+  bool may_reenter = false;  ///< Of a call: this function may run again before it returns.
 };
 
 /// The last instruction, and no other, has `Role::control` and may have targets.

@@ -41,7 +41,8 @@ void remove_unread_results(Routine& routine, const RegisterPool& pool) {
 }  // namespace
 
 std::uint32_t Simplifier::hoist(const Instruction& instruction) {
-  const auto& [op, info, callee] = instruction;
+  const Op& op = instruction.op;
+  const OpInfo& info = instruction.info;
   if (op.run == code_.copy_narrow || op.run == code_.copy_wide) return info.inputs[0].slot;
 
   Computation computation{reinterpret_cast<std::uintptr_t>(op.run),

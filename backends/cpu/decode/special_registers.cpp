@@ -22,6 +22,7 @@ constexpr std::pair<std::string_view, Preset> kPresets[] = {
     {"%warpid", {Kind::warp}},
     {"%dynamic_smem_size", {Kind::dynamic_shared_bytes}},
     {"%nwarpid", {Kind::literal, 64}},
+    {"%nsmid", {Kind::literal, kMultiprocessors}},
     {"%gridid", {Kind::literal, 1}},
 };
 
@@ -58,6 +59,14 @@ Register read_special_register(FunctionBuilder& builder, std::string_view name) 
     const Register time = builder.temporary(kDoubleWord);
     builder.emit(read_clock, Role::query, {time}, {});
     return time;
+  }
+  if (name == "%envreg1" || name == "%envreg2") {
+    return builder.literal(builder.unit().variables.grid_barrier_address() >>
+                           (name == "%envreg1" ? 32 : 0));
+  }
+  if (name == "%smid") {
+    return builder.compute(
+        "rem.u32", {builder.pool().preset({Kind::block_index}), builder.literal(kMultiprocessors)});
   }
   if (name == "%reserved_smem_offset_1") {
     return builder.literal(builder.unit().variables.reserved_shared_address());

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <functional>
+#include <map>
+#include <memory>
 
-#include "backends/cpu/decode/register_pool.h"
-#include "backends/cpu/decode/variables.h"
-#include "backends/cpu/instructions/table.h"
+#include "backends/cpu/decode/call_graph.h"
+#include "backends/cpu/decode/call_stack.h"
+#include "backends/cpu/machine/fragments.h"
 
 namespace kc::cpu {
 
@@ -15,8 +16,10 @@ struct Unit {
   Code& code;
   RegisterPool& registers;
   VariableTable& variables;
-  /// Decodes a function if it has not been yet, and returns the index of its first op.
-  std::function<std::size_t(const ptx::Function&)> entry_of;
+  const CallGraph& calls;
+  std::optional<CallStack> stack;  ///< Only with recursion.
+  /// By opcode. An unrolled loop has hundreds alike, and their tables should stay in cache.
+  std::map<std::string, std::shared_ptr<const MatrixProduct>> products;
 };
 
 }  // namespace kc::cpu

@@ -27,7 +27,7 @@ std::string source_name(const std::string& symbol) {
 
 }  // namespace
 
-VariableTable::VariableTable(const ptx::Module& module, Code& code) : code_(code) {
+VariableTable::VariableTable(const ptx::Module& module, Code& code) : module_(module), code_(code) {
   for (const ptx::Variable& variable : module.variables) {
     // A definition may follow its declaration.
     const auto [known, is_new] = by_name_.emplace(variable.name, &variable);
@@ -86,19 +86,32 @@ std::uint64_t VariableTable::reserved_shared_address() {
   return *reserved_shared_;
 }
 
+std::uint64_t VariableTable::grid_barrier_address() {
+  if (!grid_barrier_) grid_barrier_ = add(Space::global, {"(grid barrier)", 8});
+  return *grid_barrier_;
+}
+
+std::optional<std::uint64_t> VariableTable::function_address(std::string_view name) const {
+  const ptx::Function* const function = module_.find_function(name);
+  if (function == nullptr) return std::nullopt;
+  return address_of_function(function - module_.functions.data());
+}
+
 void VariableTable::finish() {
   while (!unfinished_.empty()) {
     const ptx::Variable& holder = *unfinished_.back();
     unfinished_.pop_back();
     for (const ptx::InitialAddress& pointer : holder.initial_addresses) {
       const ptx::Variable* const target = find(pointer.symbol);
-      if (target == nullptr) {
-        throw Unsupported(
-            fmt::format("cpu does not support function pointers, such as those in '{}'",
-                        source_name(holder.name)));
+      const auto function = target == nullptr ? function_address(pointer.symbol) : std::nullopt;
+      if (target == nullptr && !function) {
+        throw Error(fmt::format("'{}' holds the address of '{}', which is not declared",
+                                source_name(holder.name), pointer.symbol));
       }
       const std::uint64_t address =
-          address_of(*target) + pointer.addend + (pointer.generic ? window_of(target->space) : 0);
+          pointer.addend +
+          (function ? *function
+                    : address_of(*target) + (pointer.generic ? window_of(target->space) : 0));
       const std::uint64_t part = address >> (8 * pointer.first_byte);
       Variable& variable = code_.variables[static_cast<int>(holder.space)]
                                           [index_at(holder.space, addresses_.at(&holder))];

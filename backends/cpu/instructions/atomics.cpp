@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/cpu/instructions/mbarrier.h"
 #include "backends/cpu/instructions/small_floats.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -76,15 +77,16 @@ HWY_INLINE bool update_lanes(const Op& op, Warp& warp, const Access& access) {
 template <class T, auto Update, auto UpdateGlobal = Update>
 const Op* atomic(const Op& op, Warp& warp) {
   bool changed = false;
+  Space space = Space::global;
   const LaneMask strays =
       for_each_access(op, warp, op.slots[1], true, locate, [&](Access& access) HWY_ATTR {
         warp.machine->notify_access(warp, access);
-        changed |= access.array->space == Space::global
-                       ? update_lanes<T, UpdateGlobal>(op, warp, access)
-                       : update_lanes<T, Update>(op, warp, access);
+        space = access.array->space;
+        changed |= space == Space::global ? update_lanes<T, UpdateGlobal>(op, warp, access)
+                                          : update_lanes<T, Update>(op, warp, access);
       });
   for (const int lane : EachLane(strays)) warp.lanes<Lane<T>>(op.slots[0])[lane] = 0;
-  if (!changed) warp.note_poll();
+  if (!changed) warp.note_poll(space);
   return &op + 1;
 }
 
@@ -116,6 +118,7 @@ void add_rows(Table& table) {
   add_rows_for<U32>(table);
   add_rows_for<U64>(table);
   table["atom.cas.b16"] = {.run = atomic<U16, compare_and_swap<U16>>, .flow = Flow::selects};
+  table["$mbarrier.arrive"].run = atomic<U64, mbarrier::arrive>;
   table["atom.inc.u32"].run = atomic<U32, increment>;
   table["atom.dec.u32"].run = atomic<U32, decrement>;
   // Only global memory flushes subnormals.

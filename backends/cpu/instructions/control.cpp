@@ -18,16 +18,22 @@ const Op* broadcast(const Op& op, Warp& warp, T value) {
 // Parks each group of active lanes that share a value of the op's input.
 template <class Park>
 const Op* split_by_input(const Op& op, Warp& warp, Park park) {
-  const auto* const values = warp.lanes<std::uint32_t>(op.slots[0]);
+  const Register input = op.info->inputs[0];
   warp.work += op.cost;
   for (LaneMask rest = warp.active; rest != 0;) {
-    const std::uint32_t value = values[first_lane(rest)];
+    const std::uint64_t value = warp.value(input, first_lane(rest));
     LaneMask group = 0;
-    for (const int lane : EachLane(rest)) group |= values[lane] == value ? lane_bit(lane) : 0;
+    for (const int lane : EachLane(rest))
+      group |= warp.value(input, lane) == value ? lane_bit(lane) : 0;
     park(value, group);
     rest &= ~group;
   }
   return nullptr;
+}
+
+void prepare_call(const Op& op, Warp& warp) {
+  broadcast(op, warp, static_cast<std::uint32_t>(&op + 1 - warp.machine->code().ops.data()));
+  if (!op.info->in_library) warp.call_site = op.info->site;
 }
 
 }  // namespace
@@ -35,7 +41,7 @@ const Op* split_by_input(const Op& op, Warp& warp, Park park) {
 const Op* jump(const Op& op, Warp& warp) { return warp.jump(op, &op + op.targets[0]); }
 
 const Op* jump_through_table(const Op& op, Warp& warp) {
-  return split_by_input(op, warp, [&](std::uint32_t index, LaneMask lanes) {
+  return split_by_input(op, warp, [&](std::uint64_t index, LaneMask lanes) {
     const std::vector<std::int32_t>& targets = op.info->targets;
     if (index >= targets.size()) {
       throw Halt{Halt::Reason::invalid, &warp, &op, lanes,
@@ -46,16 +52,44 @@ const Op* jump_through_table(const Op& op, Warp& warp) {
 }
 
 const Op* call_function(const Op& op, Warp& warp) {
-  const Op* const next = &op + 1;
-  broadcast(op, warp, static_cast<std::uint32_t>(next - warp.machine->code().ops.data()));
-  if (!op.info->in_library) warp.call_site = op.info->site;
+  prepare_call(op, warp);
   // With no loops, calls alone can take any time, so they must be able to yield too.
   return warp.jump(op, &op + op.targets[0]);
 }
 
+const Op* call_through_pointer(const Op& op, Warp& warp) {
+  const Code& code = warp.machine->code();
+  prepare_call(op, warp);
+  return split_by_input(op, warp, [&](std::uint64_t address, LaneMask lanes) {
+    const auto entry = code.functions.find(address);
+    if (entry == code.functions.end()) {
+      throw Halt{Halt::Reason::invalid, &warp, &op, lanes,
+                 fmt::format("calls {:#x}, which is not the address of a function", address)};
+    }
+    warp.park_jump(op, &code.ops[entry->second], lanes);
+  });
+}
+
+const Op* check_stack(const Op& op, Warp& warp) {
+  for (const int lane : EachLane(warp.active)) {
+    if (warp.lanes<std::uint64_t>(op.slots[0])[lane] <= static_cast<std::uint64_t>(op.immediate))
+      continue;
+    throw Halt{Halt::Reason::invalid, &warp, &op, lane_bit(lane),
+               "overflows its call stack\n  check that the recursion ends"};
+  }
+  return &op + 1;
+}
+
 const Op* return_to_caller(const Op& op, Warp& warp) {
-  return split_by_input(op, warp, [&](std::uint32_t index, LaneMask lanes) {
-    warp.park(&warp.machine->code().ops[index], lanes, Path::State::ready);
+  const Code& code = warp.machine->code();
+  return split_by_input(op, warp, [&](std::uint64_t index, LaneMask lanes) {
+    // A recursive function keeps it on the call stack, where the kernel can overwrite it.
+    if (index == 0 || index >= code.ops.size() || code.ops[index - 1].info->role != Role::call) {
+      throw Halt{
+          Halt::Reason::invalid, &warp, &op, lanes,
+          "returns to an address that was overwritten\n  check the indices into local arrays"};
+    }
+    warp.park(&code.ops[index], lanes, Path::State::ready);
   });
 }
 

@@ -10,6 +10,10 @@ const Op* jump(const Op& op, Warp& warp);
 const Op* jump_through_table(const Op& op, Warp& warp);
 /// Its output is where to return to, and its target the function.
 const Op* call_function(const Op& op, Warp& warp);
+/// Its input is a function's address instead.
+const Op* call_through_pointer(const Op& op, Warp& warp);
+/// Halts if its input, the top of a call stack, is past its immediate.
+const Op* check_stack(const Op& op, Warp& warp);
 const Op* return_to_caller(const Op& op, Warp& warp);
 const Op* exit_threads(const Op& op, Warp& warp);
 const Op* trap(const Op& op, Warp& warp);

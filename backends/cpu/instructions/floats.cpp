@@ -79,9 +79,14 @@ float sine(float a) { return canonical(static_cast<float>(std::sin(double{a})));
 float cosine(float a) { return canonical(static_cast<float>(std::cos(double{a}))); }
 float hyperbolic_tangent(float a) { return canonical(static_cast<float>(std::tanh(double{a}))); }
 
-template <auto Choose>
-float unless_nan(float a, float b) {
-  return std::isunordered(a, b) ? canonical(a + b) : Choose(a, b);
+float unless_nan(float result, float a, float b) {
+  return std::isunordered(a, b) ? canonical(a + b) : result;
+}
+
+float with_xor_sign(float result, float a, float b) {
+  return std::isnan(result)
+             ? result
+             : from_lane<float>(to_lane(result) | ((to_lane(a) ^ to_lane(b)) & 0x80000000));
 }
 
 template <class T>
@@ -147,8 +152,8 @@ void add_rows(Table& table) {
   table["sin.approx.f32"] = costing(80, per_lane_with_ftz<sine>());
   table["cos.approx.f32"] = costing(80, per_lane_with_ftz<cosine>());
   table["tanh.approx.f32"] = costing(80, per_lane<hyperbolic_tangent>());
-  table["min.NaN.f32"] = per_lane_with_ftz<unless_nan<lesser_number<float>>>();
-  table["max.NaN.f32"] = per_lane_with_ftz<unless_nan<greater_number<float>>>();
+  table["$NaN.f32"] = per_lane<unless_nan>();
+  table["$xorsign.f32"] = per_lane<with_xor_sign>();
   table["rcp.approx.f64"] = table["rcp.f64"];
   table["rcp.approx.f64"].run_flushed = per_lane<on_upper_word<reciprocal<double>>>().run;
   table["rsqrt.approx.f64"].run_flushed = per_lane<on_upper_word<reciprocal_root<double>>>().run;

@@ -1,4 +1,4 @@
-// Arithmetic on f16 and bf16, alone and in pairs, and conversions of them.
+// Arithmetic on f16 and bf16, alone and in pairs.
 
 #include "backends/cpu/instructions/approximations.h"
 
@@ -17,16 +17,8 @@ double widen(U16 a) {
   return F::widen(a);
 }
 template <class F>
-float to_single(U16 a) {
-  return canonical(F::widen(a));
-}
-template <class F, class T>
-U16 narrow(T a) {
-  return F::narrow(a);
-}
-template <class F>
-U32 narrow_pair(float high, float low) {
-  return U32{F::narrow(high)} << 16 | F::narrow(low);
+bool is_nan(U16 a) {
+  return (a & F::kNan) > F::kOverflow;
 }
 
 U16 negate(U16 a) { return a ^ 0x8000; }
@@ -54,31 +46,59 @@ U16 maximum(U16 a, U16 b) {
   return F::narrow(greater_number(F::widen(a), F::widen(b)));
 }
 template <class F>
+U16 exponential(U16 a) {
+  return F::narrow(approximate_exp2(F::widen(a)));
+}
+template <class F>
+U16 hyperbolic_tangent(U16 a) {
+  return F::narrow(std::tanh(widen<F>(a)));
+}
+
+// The modifiers, each a step of its own.
+template <class F>
 U16 saturated(U16 a) {
   return F::narrow(saturate(F::widen(a)));
 }
+template <class F>
+U16 flushed(U16 a) {
+  return (a & F::kOverflow) == 0 ? a & F::kSign : a;
+}
+template <class F>
+U16 rectified(U16 a) {
+  return is_nan<F>(a) ? F::kNan : (a & F::kSign) != 0 ? 0 : a;
+}
+template <class F>
+U16 unless_nan(U16 result, U16 a, U16 b) {
+  return is_nan<F>(a) || is_nan<F>(b) ? F::kNan : result;
+}
+template <class F>
+U16 with_xor_sign(U16 result, U16 a, U16 b) {
+  return is_nan<F>(result) ? result : result | ((a ^ b) & F::kSign);
+}
 
 template <auto Function, class... Pairs>
-void add_single_and_pair(Table& table, const std::string& name) {
-  table[name] = costing(8, per_lane<Function>());
-  table[name + "x2"] = costing(16, per_lane<both_halves<Function, Pairs...>>(Flow::halves));
+void add_single_and_pair(Table& table, const std::string& name, std::uint8_t cost = 1) {
+  table[name] = costing(cost, per_lane<Function>());
+  table[name + "x2"] = costing(2 * cost, per_lane<both_halves<Function, Pairs...>>(Flow::halves));
 }
 
 template <class F>
 void add_rows_for(Table& table, const std::string& type) {
-  add_single_and_pair<add_small<F>, U32, U32>(table, "add" + type);
-  add_single_and_pair<subtract<F>, U32, U32>(table, "sub" + type);
-  add_single_and_pair<multiply<F>, U32, U32>(table, "mul" + type);
-  add_single_and_pair<fused_multiply_add<F>, U32, U32, U32>(table, "fma" + type);
-  add_single_and_pair<minimum<F>, U32, U32>(table, "min" + type);
-  add_single_and_pair<maximum<F>, U32, U32>(table, "max" + type);
+  add_single_and_pair<add_small<F>, U32, U32>(table, "add" + type, 8);
+  add_single_and_pair<subtract<F>, U32, U32>(table, "sub" + type, 8);
+  add_single_and_pair<multiply<F>, U32, U32>(table, "mul" + type, 8);
+  add_single_and_pair<fused_multiply_add<F>, U32, U32, U32>(table, "fma" + type, 10);
+  add_single_and_pair<minimum<F>, U32, U32>(table, "min" + type, 8);
+  add_single_and_pair<maximum<F>, U32, U32>(table, "max" + type, 8);
+  add_single_and_pair<exponential<F>, U32>(table, "ex2.approx" + type, 16);
+  add_single_and_pair<hyperbolic_tangent<F>, U32>(table, "tanh.approx" + type, 80);
   add_single_and_pair<negate, U32>(table, "neg" + type);
   add_single_and_pair<absolute, U32>(table, "abs" + type);
-  add_single_and_pair<saturated<F>, U32>(table, "$saturate" + type);
-  table["cvt.f32" + type] = per_lane_with_ftz<to_single<F>>();
-  table["cvt" + type + ".f32"] = costing(6, per_lane_with_ftz<narrow<F, float>>());
-  table["cvt" + type + ".f64"] = costing(6, per_lane<narrow<F, double>>());
-  table["cvt" + type + "x2.f32"] = costing(12, per_lane<narrow_pair<F>>());
+  add_single_and_pair<saturated<F>, U32>(table, "$saturate" + type, 8);
+  add_single_and_pair<flushed<F>, U32>(table, "$flush" + type);
+  add_single_and_pair<rectified<F>, U32>(table, "$relu" + type);
+  add_single_and_pair<unless_nan<F>, U32, U32, U32>(table, "$NaN" + type);
+  add_single_and_pair<with_xor_sign<F>, U32, U32, U32>(table, "$xorsign" + type);
 }
 
 void add_rows(Table& table) {

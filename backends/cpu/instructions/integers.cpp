@@ -132,6 +132,15 @@ U32 add_byte_differences(U32 a, U32 b, U32 c) {
   return c;
 }
 
+template <class Byte>
+U32 byte_differences(U32 a, U32 b, U32 /*unselected*/) {
+  U32 result = 0;
+  for (U32 i = 0; i < 4; ++i)
+    result |= (absolute(static_cast<S32>(element<Byte>(a, i) - element<Byte>(b, i))) & 0xFF)
+              << (8 * i);
+  return result;
+}
+
 template <class T>
 void add_rows_for(Table& table) {
   using U = Unsigned<T>;
@@ -187,6 +196,8 @@ void add_rows(Table& table) {
   add_dot_products<U8, U16, S8>(table, ".u32.s32");
   add_dot_products<S8, S16, U8>(table, ".s32.u32");
   add_dot_products<S8, S16, S8>(table, ".s32.s32");
+  table["vabsdiff4.u32.u32.u32"] = per_lane<byte_differences<U8>>();
+  table["vabsdiff4.s32.s32.s32"] = per_lane<byte_differences<S8>>();
   table["vabsdiff4.u32.u32.u32.add"] = per_lane<add_byte_differences<U8>>();
   table["vabsdiff4.s32.s32.s32.add"] = per_lane<add_byte_differences<S8>>();
 }

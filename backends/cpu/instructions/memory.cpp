@@ -57,9 +57,9 @@ HWY_INLINE void read_component(const Access& access, int index, PerLane<Lane<T>>
 
 template <class T, int Count>
 const Op* load(const Op& op, Warp& warp) {
-  if (op.info->ordering.is_strong()) warp.note_poll();
   const LaneMask strays =
       for_each_access(op, warp, op.slots[Count], false, locate, [&](Access& access) HWY_ATTR {
+        if (op.info->ordering.is_strong()) warp.note_poll(access.array->space);
         warp.machine->notify_access(warp, access);
         for (int index = 0; index < Count; ++index) {
           PerLane<Lane<T>> result;

@@ -37,6 +37,8 @@ void add_float_rows(Table& table);
 void add_half_rows(Table& table);
 void add_comparison_rows(Table& table);
 void add_conversion_rows(Table& table);
+void add_small_conversion_rows(Table& table);
+void add_matrix_rows(Table& table);
 void add_memory_rows(Table& table);
 void add_warp_rows(Table& table);
 void add_atomic_rows(Table& table);

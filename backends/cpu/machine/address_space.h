@@ -38,6 +38,9 @@ constexpr std::uint64_t address_of(Space space, std::uint64_t index) {
                                 : (2 * (kFirstSmallSlot + index) + 1) << (kSmallSlotBits - 1);
 }
 
+/// Of the module's `index`th function. It is in no array's slot.
+constexpr std::uint64_t address_of_function(std::uint64_t index) { return 16 * (1 + index); }
+
 /// The inverse of `address_of`, for any address in the slot. Huge below the first slot.
 constexpr std::uint64_t index_at(Space space, std::uint64_t address) {
   return space == Space::global ? (address >> kWindowBits) - kFirstGlobalSlot

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,9 @@
 #include "backends/cpu/machine/op.h"
 
 namespace kc::cpu {
+
+/// An H100's, so that a grid barrier which works there works here.
+inline constexpr std::size_t kMultiprocessors = 132;
 
 /// A place in the source.
 struct Site {
@@ -69,6 +73,7 @@ struct Code {
   /// Laid out so that running a warp's earliest lanes first brings divergent lanes back together.
   std::vector<Op> ops;
   std::size_t entry = 0;
+  std::map<std::uint64_t, std::size_t> functions;  ///< Their first ops, by their addresses.
   /// What gives the same value in every block. It runs once, after the presets are filled.
   std::vector<Op> preamble;
   std::deque<OpInfo> infos;

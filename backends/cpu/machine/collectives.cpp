@@ -50,6 +50,7 @@ bool complete_collective(Warp& warp, const Op& op, LaneMask mask) {
   for (const Path& path : warp.paths) {
     if (path.state != Path::State::at_collective || path.at->info->inner != op.info->inner)
       continue;
+    if (op.info->is_aligned && path.at != &op) continue;
     const LaneMask matching = path.lanes & lanes_with_mask(member_masks(*path.at, warp), mask);
     if (matching != 0) groups.push_back({path.at, matching, Path::State::ready});
     lanes |= matching;
@@ -124,6 +125,12 @@ const Op* warp_barrier(const Op& op, Warp& warp) {
                                                      group | (mask & warp.present & ~warp.live));
     rest &= ~group;
   }
+  return &op + 1;
+}
+
+const Op* whole_warp_barrier(const Op& op, Warp& warp) {
+  if (warp.active != kAllLanes) throw Halt{Halt::Reason::partial_warp, &warp, &op, warp.active};
+  warp.machine->notify<&Observer::on_warp_barrier>(warp, kAllLanes);
   return &op + 1;
 }
 

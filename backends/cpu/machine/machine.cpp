@@ -12,8 +12,6 @@ namespace {
 constexpr std::size_t kMaxResidentBytes = std::size_t{2} << 30;
 constexpr std::size_t kMaxPrintedBytes = 1 << 20;  // CUDA's default for its own buffer.
 
-// As many as an H100 holds, so that a grid barrier which works there works here.
-constexpr std::size_t kMultiprocessors = 132;
 constexpr std::size_t kBlocksPerMultiprocessor = 32;
 constexpr std::size_t kWarpsPerMultiprocessor = 64;
 

@@ -11,9 +11,10 @@ struct Halt {
   enum class Reason {
     trap,
     failed_assertion,
-    misaligned,  ///< With `stray`.
-    invalid,     ///< An operand that hardware would fault on.
-    deadlock,    ///< In the block of `warp`.
+    misaligned,    ///< With `stray`.
+    invalid,       ///< An operand that hardware would fault on.
+    partial_warp,  ///< At a matrix instruction.
+    deadlock,      ///< In the block of `warp`.
     out_of_budget,
     out_of_time,
   };
@@ -25,6 +26,9 @@ struct Halt {
   std::string text;  ///< The assertion's condition, or what was invalid.
   StrayAccess stray{};
 };
+
+/// As the groups that a wait for asynchronous copies leaves: none, not even the open one.
+inline constexpr std::uint32_t kEvenUncommitted = UINT32_MAX;
 
 /// Watches one launch. Events are valid only during the call, and each comes before its effect.
 class Observer {

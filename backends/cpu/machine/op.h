@@ -3,6 +3,7 @@
 #include <array>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -10,7 +11,9 @@
 
 namespace kc::cpu {
 
+struct MatrixProduct;
 struct Op;
+struct Permutation;
 struct Warp;
 
 /// Executes `op` for the warp's active lanes. Returns the next op, or null once it has parked
@@ -40,7 +43,9 @@ enum class Role : std::uint8_t {
   fence,
   shuffle,
   ballot,
-  reduce,  ///< Any other collective with a result.
+  reduce,   ///< Any other collective with a result.
+  product,  ///< Of matrices. Like the next, it runs for all 32 lanes.
+  permute,
   warp_barrier,
   barrier,
   call,
@@ -52,6 +57,7 @@ enum class Role : std::uint8_t {
 enum class Flow : std::uint8_t {
   mixes,        ///< Any bit on any.
   halves,       ///< Each 16-bit half on the same half.
+  pairs,        ///< The upper half on the first input, and the lower on the second.
   moves,        ///< Bits of the first input move as the other inputs say.
   moves_two,    ///< Likewise, of the first two.
   bitwise,      ///< Each bit on the same bit.
@@ -87,12 +93,14 @@ struct OpInfo {
   bool is_reduction = false;  ///< Of an atomic: nothing uses the old value.
   /// Of a strong read: its value is compared with something, or passed where we lose sight of it.
   bool is_tested = false;
-  bool is_aligned = false;    ///< Of a barrier: the whole block must execute this very one.
+  bool is_aligned = false;    ///< Of a barrier: all its threads must execute this very one.
   bool is_counted = false;    ///< Of a barrier: it may be for some warps only.
   bool only_arrives = false;  ///< Of a barrier.
   bool in_library = false;    ///< Its site is not one of the user's lines.
   std::uint32_t site = 0;     ///< Index into `Code::sites`.
   Handler inner = nullptr;    ///< What a wrapping handler runs.
+  std::shared_ptr<const MatrixProduct> product;
+  std::shared_ptr<const Permutation> permutation;
   Registers outputs;
   Registers inputs;
   /// Of a jump through a table, as distances from the op. While decoding, block numbers.

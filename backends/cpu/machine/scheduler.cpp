@@ -104,7 +104,8 @@ Machine::Turn Machine::run_block(Block& block) {
       any_ran = true;
       check_progress(warp);
       if (!warp.has_path(Path::State::yielded)) continue;
-      if (turn != Turn::polling) turn = warp.deadline == 0 ? Turn::polling : Turn::out_of_work;
+      const bool waits_for_blocks = warp.deadline == 0 && warp.polls_global_memory;
+      if (turn != Turn::polling) turn = waits_for_blocks ? Turn::polling : Turn::out_of_work;
       warp.wake(Path::State::yielded, 0);
       warp.start_turn();
     }

@@ -36,6 +36,8 @@ struct Warp {
   std::uint64_t deadline = 0;  ///< At this much work, it yields at the end of a loop.
   std::uint32_t polls = 0;     ///< Accesses since it last yielded that may be waiting for a flag.
 
+  bool polls_global_memory = false;  ///< Since then, too.
+
   Machine* machine = nullptr;
   Block* block = nullptr;
   int index = 0;         ///< In its block.
@@ -90,12 +92,14 @@ struct Warp {
     loop_end = &from;
   }
   /// A warp that keeps looking at memory gives way soon, since only others can change it.
-  void note_poll() {
+  void note_poll(Space space) {
+    polls_global_memory |= space == Space::global;
     if (++polls >= kPollsPerTurn) deadline = 0;
   }
   void start_turn() {
     deadline = work + kWorkPerTurn;
     polls = 0;
+    polls_global_memory = false;
     loop_end = nullptr;
   }
 

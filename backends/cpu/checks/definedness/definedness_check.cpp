@@ -1,6 +1,7 @@
 #include "backends/cpu/checks/definedness/definedness_check.h"
 
 #include "backends/cpu/checks/definedness/flows.h"
+#include "backends/cpu/checks/definedness/matrix_flows.h"
 #include "framework/core/byte_ranges.h"
 
 namespace kc::cpu {
@@ -114,6 +115,10 @@ void DefinednessCheck::on_step(Warp& warp, const Op& op) {
         registers.set(info.outputs[0], lane, kAllBits,
                       origins_.from_thread(Origins::Cause::unset_variable, warp, op, lane));
       }
+      break;
+    case Role::product:
+    case Role::permute:
+      propagate_through_matrices(op, registers);
       break;
     case Role::shuffle:
     case Role::ballot:

@@ -32,6 +32,8 @@ Bits undefined_result(Flow flow, const Inputs& inputs) {
   switch (flow) {
     case Flow::halves:
       return ((any & 0xFFFF) != 0 ? 0xFFFF : 0) | ((any & 0xFFFF0000) != 0 ? 0xFFFF0000 : 0);
+    case Flow::pairs:
+      return (a.undefined != 0 ? 0xFFFF0000 : 0) | (b.undefined != 0 ? 0xFFFF : 0);
     case Flow::bitwise:
       return any;
     case Flow::bitwise_and:

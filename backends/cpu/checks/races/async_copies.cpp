@@ -71,7 +71,8 @@ void RaceCheck::on_copies_awaited(Warp& warp, std::uint32_t groups_left) {
     Access landed = copy.access;
     for (const int lane : EachLane(copy.access.lanes)) {
       if (!has_lane(warp.active, lane) ||
-          copies.committed[lane] - copy.groups[lane] <= groups_left) {
+          (groups_left != kEvenUncommitted &&
+           copies.committed[lane] - copy.groups[lane] <= groups_left)) {
         landed.lanes &= ~lane_bit(lane);
       }
     }
