@@ -172,6 +172,10 @@ TEST(Directions, StoresStayInsideAViewAndOutOfInputs) {
   EXPECT_THAT(try_run(kCopy({.block = 5}, in(x), out(y.slice(0, 4, 8)), 0, 0)).findings,
               IsOnly(out_of_bounds, "y[4]", "outside the view"));
   EXPECT_THAT(
+      try_run(kCopy({.block = 4}, in(x.slice(0, 0, 4), "from"), out(x.slice(0, 4, 7), "to"), 0, 0))
+          .findings,
+      IsOnly(out_of_bounds, "writes to[3]", "outside the view"));
+  EXPECT_THAT(
       try_run(kCopy({.block = 2}, in(x.slice(0, 6, 8)), inout(x.slice(0, 0, 6)), 0, 6)).findings,
       testing::Contains(Is(input_modified, "x[0]")));
 

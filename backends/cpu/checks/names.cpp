@@ -78,6 +78,14 @@ const Region* Names::first_region(const Array& array) const {
   return found == invocation_.regions.end() ? nullptr : &*found;
 }
 
+const Region* Names::region_for(const Array& array, const Op& op) const {
+  const auto found = std::ranges::find_if(invocation_.regions, [&](const Region& region) {
+    return region.buffer == buffer_of(array) &&
+           (region.direction == Direction::in) == (op.info->role == Role::load);
+  });
+  return found == invocation_.regions.end() ? first_region(array) : &*found;
+}
+
 const Argument* Names::local_argument(const Array& array) const {
   std::size_t index = machine_.code().variables_in(Space::shared).size();
   for (const Argument& argument : invocation_.arguments) {
@@ -104,7 +112,7 @@ std::string Names::array(const Array& array) const {
 }
 
 std::int64_t Names::element_size(const Array& array, const Op& op) const {
-  if (const Region* const region = first_region(array))
+  if (const Region* const region = region_for(array, op))
     return static_cast<std::int64_t>(region->type.size);
   const std::size_t components = op.info->role == Role::load    ? op.info->outputs.size()
                                  : op.info->role == Role::store ? op.info->inputs.size() - 1
@@ -133,8 +141,8 @@ std::optional<Names::Element> Names::locate(const Array& array, std::int64_t off
 std::string Names::element(const Array& array, std::int64_t offset, const Op& op) const {
   if (const auto inside = locate(array, offset)) return element(*inside->region, inside->flat);
   // Outside every view, the index is the one that the kernel's pointer takes.
-  const Region* const region = first_region(array);
-  return fmt::format("{}[{}]", this->array(array),
+  const Region* const region = region_for(array, op);
+  return fmt::format("{}[{}]", region != nullptr ? region->name : this->array(array),
                      floor_divide(offset, element_size(array, op)) -
                          (region != nullptr ? region->layout.offset : 0));
 }
@@ -142,7 +150,7 @@ std::string Names::element(const Array& array, std::int64_t offset, const Op& op
 std::string Names::extent(const Array& array, const Op& op) const {
   const std::int64_t size = element_size(array, op);
   const std::int64_t count = static_cast<std::int64_t>(array.size) / size;
-  const Region* const region = first_region(array);
+  const Region* const region = region_for(array, op);
   if (region == nullptr)
     return fmt::format("it has {} bytes, room for {} of this size", array.size, count);
   if (region->layout.offset == 0 && region->layout.shape.size() == count) {

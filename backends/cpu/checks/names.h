@@ -57,6 +57,8 @@ class Names {
  private:
   const Argument* local_argument(const Array& array) const;
   const Region* first_region(const Array& array) const;
+  /// Of the arguments that share a buffer, the one that `op` most likely goes through.
+  const Region* region_for(const Array& array, const Op& op) const;
   std::int64_t element_size(const Array& array, const Op& op) const;
 
   const Machine& machine_;

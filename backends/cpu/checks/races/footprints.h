@@ -31,7 +31,7 @@ inline const std::byte* value_before(const Shadow& shadow, const Access& access,
                                      std::size_t cell) {
   if (access.values != nullptr && access.pattern != Access::Pattern::contiguous) {
     for (LaneMask before = access.lanes & first_lanes(lane); before != 0;) {
-      const int other = std::bit_width(before) - 1;
+      const int other = static_cast<int>(std::bit_width(before)) - 1;
       before ^= lane_bit(other);
       if (access.offsets[other] == access.offsets[lane])
         return value_stored(shadow, access, other, cell);
