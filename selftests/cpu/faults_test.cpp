@@ -226,6 +226,8 @@ TEST(Decoding, MalformedPtxIsAnError) {
       {"add.u64 %rd0, %r1, 1;", "'%r1' does not have the instruction's type"},
       {"add.u32 %r0, %r1;", "has 2 operands, but takes 3"},
       {"mov.u32 %r16, 1;", "'%r16' is not a declared register"},
+      {"st.global.u32 [%y], {%r1, %r2};", "expected one value, not a vector"},
+      {"ld.global.u32 {%r1, %r2}, [%x];", "expected one value, not a vector"},
       {"bra nowhere;", "no label 'nowhere'"},
       {"ld.param.u64 %rd0, [second+8];", "outside 'second'"},
   };

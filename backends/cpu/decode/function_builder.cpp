@@ -57,6 +57,7 @@ const std::vector<Operand>& FunctionBuilder::operands(std::size_t least, std::si
 std::span<const Operand> FunctionBuilder::components(const Operand& operand, std::size_t count) {
   if (operand.kind == Operand::Kind::vector && operand.items.size() == count) return operand.items;
   if (count != 1) throw Error(fmt::format("expected a vector of {} in braces", count));
+  if (operand.kind == Operand::Kind::vector) throw Error("expected one value, not a vector");
   return {&operand, 1};
 }
 
