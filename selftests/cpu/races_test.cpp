@@ -131,6 +131,14 @@ TEST(Races, VolatileExcusesLittle) {
            ", %r0;";
   };
   expect_findings(add_to("[%x]"), {.grid = 2}, Races("volatile"));
+  expect_findings(
+      "ld.volatile.u32 %r0, [%x]; add.u32 %r1, %b, 1; setp.lt.u32 %p0, %r0, %r1; @%p0 "
+      "st.volatile.u32 [%x], %r1;",
+      {.grid = 64}, Races("volatile"));
+  expect_findings(
+      "wait: ld.volatile.u32 %r0, [%x]; setp.lt.u32 %p0, %r0, %b; @%p0 bra wait; add.u32 %r0, %r0, "
+      "1; st.volatile.u32 [%x], %r0;",
+      {.grid = 4}, IsEmpty());
   expect_findings("ld.volatile.u32 %r0, [%x]; st.volatile.u32 [%x], 1;", {.grid = 2}, IsEmpty());
   expect_findings("ld.volatile.u32 %r0, [s]; st.volatile.u32 [s], 1;", {.block = 2}, Races());
 }
@@ -177,6 +185,22 @@ TEST(Races, BlockScopeInOneElementDoesNotSlowACounterInAnother) {
   // Walking the counter's earlier updates would end the warp's turn, and then the budget.
   run(kernel({.grid = 1000, .block = 32}, inout(x), inout(y)), {.instruction_budget = 100'000});
   EXPECT_EQ(x[0], 32'000);
+}
+
+TEST(Races, ALaterReleaseDoesNotStandInForAMissingBarrier) {
+  const auto rounds = [](bool has_second_barrier) {
+    const auto barrier = [](const std::string& label) {
+      return "red.release.gpu.add.u32 [%x], 1; add.u32 %r2, %r2, 2;" + label +
+             ": ld.acquire.gpu.u32 %r3, [%x]; setp.lt.u32 %p0, %r3, %r2; @%p0 bra " + label + ";\n";
+    };
+    return R"(mad.wide.u32 %rd0, %b, 4, %y; xor.b64 %rd1, %rd0, 4; mov.u32 %r2, 0;
+        round: ld.u32 %r1, [%rd1];)" +
+           barrier("first") + "st.u32 [%rd0], %r2;\n" +
+           (has_second_barrier ? barrier("second") : "") +
+           "setp.lt.u32 %p1, %r2, 8; @%p1 bra round;";
+  };
+  expect_findings(rounds(true), {.grid = 2}, IsEmpty());
+  expect_findings(rounds(false), {.grid = 2}, Races());
 }
 
 TEST(Races, BeingLastByLuckOrdersNothing) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "backends/cpu/instructions/control.h"
+
 namespace kc::cpu {
 namespace {
 
@@ -59,9 +61,15 @@ Instruction& emit_access(Emitter& emitter, Role role, Space space, Address addre
   return instruction;
 }
 
+void pause_if_releasing(Emitter& emitter, const Ordering& ordering) {
+  if (!ordering.releases) return;
+  emitter.emit(pause_before_release, Role::query, {}, {}).info.ordering.scope = ordering.scope;
+}
+
 Register emit_atomic(Emitter& emitter, const std::string& name, Ordering ordering, Space space,
                      Address address, Type type, const Registers& operands) {
   const Row& row = emitter.row(name);
+  pause_if_releasing(emitter, ordering);
   const Register old = emitter.temporary(type);
   Instruction& instruction = emitter.emit(row.run, Role::atomic, {old}, {address.base});
   instruction.info.inputs.insert(instruction.info.inputs.end(), operands.begin(), operands.end());

@@ -17,7 +17,7 @@ void take_sync(Opcode& opcode) {
 void meet_whole_warp(FunctionBuilder& builder) {
   OpInfo& info =
       builder.emit(meet_members, Role::warp_barrier, {}, {builder.literal(kAllLanes)}).info;
-  info.inner = whole_warp_barrier;
+  info.inner = warp_barrier;
   info.is_aligned = true;
 }
 

@@ -71,6 +71,7 @@ void lower_store(FunctionBuilder& builder, Opcode& opcode) {
   }
   Registers values;
   for (const Operand& value : store.values) values.push_back(builder.read(value, store.type));
+  pause_if_releasing(builder, store.ordering);
   emit_access(builder, Role::store, store.space, builder.address(*store.address, store.space),
               store.type, values)
       .info.ordering = store.ordering;
@@ -99,6 +100,7 @@ void lower_atomic(FunctionBuilder& builder, Opcode& opcode) {
 void lower_fence(FunctionBuilder& builder, Opcode& opcode) {
   Ordering ordering = take_ordering(opcode);
   if (!ordering.acquires && !ordering.releases) ordering.acquires = ordering.releases = true;
+  pause_if_releasing(builder, ordering);
   builder.emit(fence, Role::fence, {}, {}).info.ordering = ordering;
 }
 

@@ -86,7 +86,11 @@ const Op* atomic(const Op& op, Warp& warp) {
                                           : update_lanes<T, Update>(op, warp, access);
       });
   for (const int lane : EachLane(strays)) warp.lanes<Lane<T>>(op.slots[0])[lane] = 0;
-  if (!changed) warp.note_poll(space);
+  if (changed) {
+    warp.machine->note_atomic_change();
+  } else {
+    warp.note_poll(space);
+  }
   return &op + 1;
 }
 

@@ -125,6 +125,13 @@ const Op* read_clock(const Op& op, Warp& warp) {
   return broadcast(op, warp, ++warp.work * kTicksPerWork);
 }
 
+const Op* pause_before_release(const Op& op, Warp& warp) {
+  warp.device_releases += op.info->ordering.scope == Scope::device ? 1 : 0;
+  warp.is_pausing = true;
+  warp.park(&op + 1, warp.active, Path::State::ready);
+  return nullptr;
+}
+
 const Op* give_way(const Op& op, Warp& warp) {
   warp.deadline = 0;
   return &op + 1;

@@ -24,6 +24,9 @@ const Op* undefine(const Op& op, Warp& warp);
 const Op* read_active_mask(const Op& op, Warp& warp);
 /// Counts work, not time, so that a run repeats exactly.
 const Op* read_clock(const Op& op, Warp& warp);
+/// A thread that polls comes after every release that it finds, and could find one too many.
+/// This comes before each release, and lets the others run first.
+const Op* pause_before_release(const Op& op, Warp& warp);
 const Op* give_way(const Op& op, Warp& warp);
 const Op* fence(const Op& op, Warp& warp);
 /// An asynchronous copy is done at once, so these two only tell the observers.

@@ -129,6 +129,7 @@ void Block::start(std::uint64_t block_number) {
     }
     warp.live = warp.present;
     warp.is_watched = false;
+    warp.device_releases = 0;
     warp.start_turn();
     warp.park(&machine.code().ops[machine.code().entry], warp.present, Path::State::ready);
   }

@@ -68,7 +68,7 @@ struct Code {
   };
 
   Code() = default;
-  Code(Code&&) = default;
+  Code(Code&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque's may throw.
 
   /// Laid out so that running a warp's earliest lanes first brings divergent lanes back together.
   std::vector<Op> ops;

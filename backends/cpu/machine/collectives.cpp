@@ -19,6 +19,16 @@ void copy_register(Warp& warp, Register to, Register from) {
   warp.machine->step(op, warp);
 }
 
+void run_unwrapped(const Op& op, Warp& warp) {
+  // A halt outlives this call, so it must name the real op and not the copy.
+  if (op.info->is_aligned && warp.active != kAllLanes) {
+    throw Halt{Halt::Reason::partial_warp, &warp, &op, warp.active};
+  }
+  Op direct = op;
+  direct.run = op.info->inner;
+  warp.machine->step(direct, warp);
+}
+
 // The groups are at different ops, with their operands in different registers.
 void run_staged(Warp& warp, std::span<const Path> groups, LaneMask lanes) {
   OpInfo staged = *groups.front().at->info;
@@ -59,9 +69,7 @@ bool complete_collective(Warp& warp, const Op& op, LaneMask mask) {
 
   if (groups.size() == 1) {
     warp.active = lanes;
-    Op direct = op;
-    direct.run = op.info->inner;
-    warp.machine->step(direct, warp);
+    run_unwrapped(op, warp);
   } else {
     run_staged(warp, {groups.data(), groups.size()}, lanes);
   }
@@ -104,9 +112,7 @@ const Op* meet_members(const Op& op, Warp& warp) {
     warp.park(&op, warp.active, Path::State::at_collective);
     return nullptr;
   }
-  Op direct = op;
-  direct.run = op.info->inner;
-  warp.machine->step(direct, warp);
+  run_unwrapped(op, warp);
   return &op + 1;
 }
 
@@ -125,12 +131,6 @@ const Op* warp_barrier(const Op& op, Warp& warp) {
                                                      group | (mask & warp.present & ~warp.live));
     rest &= ~group;
   }
-  return &op + 1;
-}
-
-const Op* whole_warp_barrier(const Op& op, Warp& warp) {
-  if (warp.active != kAllLanes) throw Halt{Halt::Reason::partial_warp, &warp, &op, warp.active};
-  warp.machine->notify<&Observer::on_warp_barrier>(warp, kAllLanes);
   return &op + 1;
 }
 

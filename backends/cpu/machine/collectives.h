@@ -19,7 +19,4 @@ bool complete_collectives(Warp& warp);
 
 /// The `inner` handler of `bar.warp.sync`.
 const Op* warp_barrier(const Op& op, Warp& warp);
-/// The same, for matrix instructions: it halts unless the warp has all 32 lanes.
-const Op* whole_warp_barrier(const Op& op, Warp& warp);
-
 }  // namespace kc::cpu

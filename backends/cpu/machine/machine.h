@@ -95,16 +95,23 @@ class Machine {
   /// For a store to a buffer that was passed as read-only.
   void make_writable(Array& buffer);
   void print(std::string_view text);
+  void note_atomic_change() { rounds_since_change_ = 0; }
 
  private:
-  enum class Turn { finished, out_of_work, polling };
+  /// Why the warps of some blocks stopped.
+  struct Round {
+    bool polls_global_memory = false;
+    bool pauses = false;
+    bool releases_again = false;
+  };
 
   void notify_step(Warp& warp, const Op& op) {
     for (Observer* observer : step_observers_) observer->on_step(warp, op);
   }
   void run_grid();
   Block* start_next_block();
-  Turn run_block(Block& block);
+  /// True if it finished.
+  bool run_block(Block& block, Round& round);
   bool run_warp(Warp& warp);
   void check_progress(const Warp& warp);
 
@@ -122,6 +129,7 @@ class Machine {
   std::vector<Block*> vacant_;
   std::size_t max_resident_ = 0;
   std::uint64_t next_block_ = 0;
+  std::uint64_t rounds_since_change_ = 0;
   std::uint64_t work_ = 0;
   std::uint64_t work_at_last_progress_ = 0;
   std::uint64_t work_at_last_clock_check_ = 0;

@@ -93,6 +93,7 @@ struct OpInfo {
   bool is_reduction = false;  ///< Of an atomic: nothing uses the old value.
   /// Of a strong read: its value is compared with something, or passed where we lose sight of it.
   bool is_tested = false;
+  bool is_awaited = false;    ///< Likewise, but the comparison decides whether a loop goes on.
   bool is_aligned = false;    ///< Of a barrier: all its threads must execute this very one.
   bool is_counted = false;    ///< Of a barrier: it may be for some warps only.
   bool only_arrives = false;  ///< Of a barrier.

@@ -12,6 +12,7 @@ namespace {
 // The seed reorders blocks only among their neighbours. Hardware starts blocks roughly in order,
 // and single-pass scans rely on that.
 constexpr std::uint64_t kReorderedBlocks = 64;
+constexpr std::uint64_t kRoundsPerHandOver = 3;
 
 // A test built with -ffast-math runs with subnormals flushed, and the kernel must not.
 class DefaultFloatEnvironment {
@@ -57,16 +58,18 @@ void Machine::run_grid() {
     }
     if (resident.empty()) return;
 
-    bool any_polling = false;
+    Round round;
     const std::size_t finished = std::erase_if(resident, [&](Block* block) {
-      const Turn turn = run_block(*block);
-      any_polling |= turn == Turn::polling;
-      if (turn != Turn::finished) return false;
+      if (!run_block(*block, round)) return false;
       notify<&Observer::on_block_end>(*block);
       vacant_.push_back(block);
       return true;
     });
-    wanted = finished == 0 && any_polling ? 2 * resident.size() : 1;
+    // While a lock changes hands, more blocks would only queue for it.
+    const bool is_moving = ++rounds_since_change_ <= kRoundsPerHandOver && round.pauses;
+    const bool is_stuck = finished == 0 && round.polls_global_memory && !is_moving;
+    // A block that signals twice needs another to be there in between.
+    wanted = is_stuck ? 2 * resident.size() : round.releases_again ? 2 : 1;
   }
 }
 
@@ -87,7 +90,7 @@ Block* Machine::start_next_block() {
   return block;
 }
 
-Machine::Turn Machine::run_block(Block& block) {
+bool Machine::run_block(Block& block, Round& round) {
   const std::size_t count = block.warps.size();
   const std::uint64_t choice = scramble(setup_.options.seed) / kReorderedBlocks;
   const std::size_t stride = choice % 2 == 0 ? 1 : count - 1;
@@ -95,7 +98,7 @@ Machine::Turn Machine::run_block(Block& block) {
 
   while (block.live_warps != 0) {
     bool any_ran = false;
-    std::optional<Turn> turn;
+    bool gives_way = false;
     for (std::size_t i = 0; i < count; ++i) {
       Warp& warp = block.warps[next];
       next += stride;
@@ -103,16 +106,21 @@ Machine::Turn Machine::run_block(Block& block) {
       if (!run_warp(warp)) continue;
       any_ran = true;
       check_progress(warp);
+      if (std::exchange(warp.is_pausing, false)) {
+        gives_way = round.pauses = true;
+        round.releases_again |= warp.device_releases > 1;
+        continue;
+      }
       if (!warp.has_path(Path::State::yielded)) continue;
-      const bool waits_for_blocks = warp.deadline == 0 && warp.polls_global_memory;
-      if (turn != Turn::polling) turn = waits_for_blocks ? Turn::polling : Turn::out_of_work;
+      gives_way = true;
+      round.polls_global_memory |= warp.deadline == 0 && warp.polls_global_memory;
       warp.wake(Path::State::yielded, 0);
       warp.start_turn();
     }
-    if (turn) return *turn;
+    if (gives_way) return false;
     if (!any_ran) throw Halt{Halt::Reason::deadlock, &block.warps[first_lane(block.live_warps)]};
   }
-  return Turn::finished;
+  return true;
 }
 
 // Runs until every lane waits, has yielded or has exited. False if none could run.
@@ -125,7 +133,7 @@ bool Machine::run_warp(Warp& warp) {
     do {
       op = step(*op, warp);
     } while (op != nullptr);
-    if (warp.paths.empty()) break;
+    if (warp.paths.empty() || warp.is_pausing) break;
     op = warp.resume();
     if (op != nullptr) continue;
     if (warp.has_path(Path::State::at_collective) ? complete_collectives(warp)

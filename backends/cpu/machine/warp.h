@@ -29,6 +29,9 @@ struct Warp {
   bool is_watched = false;
   /// It has done something that it can do only so often, which renews the instruction budget.
   bool has_progressed = false;
+  /// It has stopped before a release, to let others see its earlier ones first.
+  bool is_pausing = false;
+  std::uint32_t device_releases = 0;
   /// The earliest ready path. The running lanes stop when they get there, or past it.
   const Op* rejoin = nullptr;
   const Op* end = nullptr;     ///< Of the code.

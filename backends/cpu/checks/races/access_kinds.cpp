@@ -15,6 +15,7 @@ std::uint32_t AccessKinds::intern(std::uint32_t site, const Access& access) {
                         // Any scope includes every thread that can reach shared memory.
                         .scope = is_shared ? Scope::device : info.ordering.scope,
                         .is_tested = info.is_tested || info.ordering.acquires,
+                        .is_awaited = info.is_awaited || info.ordering.acquires,
                         .is_async = info.is_async};
   const auto [known, is_new] = numbers_.emplace(kind, kinds_.size());
   if (is_new) kinds_.push_back(kind);

@@ -14,7 +14,8 @@ struct AccessKind {
   Role role;
   Ordering::Strength strength;  ///< Weak for a volatile access to shared memory.
   Scope scope;
-  bool is_tested;  ///< The thread acts on the value that it reads.
+  bool is_tested;   ///< The thread acts on the value that it reads.
+  bool is_awaited;  ///< It waits for that value, or acquires it.
   bool is_async;
 
   bool is_strong() const { return strength != Ordering::Strength::weak; }

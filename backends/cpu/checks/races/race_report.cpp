@@ -35,11 +35,21 @@ std::string remedy_for(const Names& names, const Race& race) {
         "waits for",
         fence);
   }
-  if (earlier.kind.site == later.kind.site) {
-    if (earlier.kind.role == later.kind.role) {
-      return "they store different values: give each thread its own element, or use an atomic";
-    }
-    if (earlier.block != later.block) return "if both update this element, use an atomic";
+  if (earlier.kind.site == later.kind.site && earlier.kind.role == later.kind.role) {
+    return "they store different values: give each thread its own element, or use an atomic";
+  }
+  const auto is_plain_read = [](const AccessKind& kind) {
+    return kind.role == Role::load && !kind.is_strong();
+  };
+  if (earlier.block != later.block &&
+      ((is_plain_read(earlier.kind) && later.kind.role == Role::atomic) ||
+       (is_plain_read(later.kind) && earlier.kind.role == Role::atomic))) {
+    return "if any value will do, as for the first guess of a compare-and-swap loop, read it "
+           "through a volatile pointer; "
+           "a final value needs a second launch, or a ticket with fences";
+  }
+  if (earlier.kind.site == later.kind.site && earlier.block != later.block) {
+    return "if both update this element, use an atomic";
   }
   if (earlier.block != later.block) {
     return fmt::format(
@@ -48,13 +58,14 @@ std::string remedy_for(const Names& names, const Race& race) {
         fence);
   }
   const std::string_view barrier = names.by_language("barrier()", "__syncthreads()");
-  const std::string_view in_place =
-      earlier.kind.site == later.kind.site ? ", or use an atomic if both update this element" : "";
-  if (earlier.thread / kWarpSize != later.thread / kWarpSize) {
-    return fmt::format("no barrier lies between them: add {}{}", barrier, in_place);
-  }
-  return fmt::format("no barrier lies between them, and threads do not run in lockstep: add {}{}",
-                     names.by_language(barrier, "__syncwarp() or __syncthreads()"), in_place);
+  const bool is_one_warp = earlier.thread / kWarpSize == later.thread / kWarpSize;
+  return fmt::format(
+      "{}no barrier lies between them{}: add {}",
+      earlier.kind.site == later.kind.site
+          ? "if both update this element, use an atomic; otherwise, "
+          : "",
+      is_one_warp ? ", and threads do not run in lockstep" : "",
+      is_one_warp ? names.by_language(barrier, "__syncwarp() or __syncthreads()") : barrier);
 }
 
 }  // namespace

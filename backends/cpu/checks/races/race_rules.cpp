@@ -58,16 +58,16 @@ void RaceRules::check(Layer layer, int lane, std::size_t cell, Conflicts conflic
 
 bool RaceRules::has_seen(int lane, std::size_t cell, const Record& update) const {
   if (!kind_of(update).is_strong() || kind_of(update).role == Role::load) return false;
-  if (kind_.is_volatile_store() && kind_of(update).is_volatile_store() &&
-      order_.has_seen_released(update)) {
-    return true;
-  }
+  const bool both_volatile = kind_.is_volatile_store() && kind_of(update).is_volatile_store();
+  if (both_volatile && order_.has_seen_released(update)) return true;
   const Cell* const polls = shadow_.find(Shadow::kPolls, cell);
   bool seen = false;
   sets_.visit(polls != nullptr ? *polls : 0, [&](const Record& poll) {
     // A tested read starts a tick, so it is later than every write that it can have seen.
     if (poll.time() <= update.time()) return false;
-    seen = kind_of(poll).is_tested && order_.unordered(warp_, lane, poll) != poll.lanes;
+    // Between volatile stores, a mere test is the lost update of `if (*best < v) *best = v`.
+    const bool counts = both_volatile ? kind_of(poll).is_awaited : kind_of(poll).is_tested;
+    seen = counts && order_.unordered(warp_, lane, poll) != poll.lanes;
     return !seen;
   });
   return seen;
@@ -116,7 +116,8 @@ void RaceRules::record(Layer layer, LaneMask lanes, std::size_t cell, bool is_re
       is_merged = true;
     } else if (!kind.is_like(kind_) ||
                (layer == Shadow::kPolls &&
-                (kind.role != kind_.role || (kind.is_tested && !kind_.is_tested)))) {
+                (kind.role != kind_.role ||
+                 ((kind.is_tested > kind_.is_tested || kind.is_awaited > kind_.is_awaited))))) {
       return ++visited < kMaxTidied;
     } else if (old.time() <= time_of(stamp_)) {
       if (in_warp) old.lanes &= ~lanes;
