@@ -1,5 +1,5 @@
 kc_add_library(backends arguments.cpp backend_list.cpp device_health.cpp execute.cpp
-               launch_limits.cpp transfers.cpp)
+               launch_limits.cpp software_images.cpp transfers.cpp)
 target_link_libraries(kernelcheck_backends PUBLIC kernelcheck::framework PRIVATE fmt::fmt)
 
 add_subdirectory(cpu)

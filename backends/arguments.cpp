@@ -18,6 +18,12 @@ void store(std::span<std::byte> bytes, std::size_t at, std::uint64_t value) {
   std::memcpy(&bytes[at], &value, sizeof value);
 }
 
+// As OpenCL C's CLK_ constants combine.
+std::uint64_t sampler_bits(const Sampler& sampler) {
+  return (sampler.normalized ? 1 : 0) | static_cast<unsigned>(sampler.addressing) << 1 |
+         (sampler.filter == Filter::linear ? 0x20 : 0x10);
+}
+
 }  // namespace
 
 std::uint64_t address_of(const Relocation& relocation, const Invocation& invocation,
@@ -51,11 +57,20 @@ std::vector<std::vector<std::byte>> argument_bytes(const Invocation& invocation,
       bytes.resize(sizeof(std::uint64_t));
       store(bytes, 0, shared.offsets[i]);
     }
+    if (argument.kind == Argument::Kind::sampler) {
+      bytes.resize(sizeof(std::uint64_t));
+      store(bytes, 0, sampler_bits(argument.sampler));
+    }
     for (const Relocation& relocation : argument.relocations) {
       store(bytes, relocation.at, address_of(relocation, invocation, addresses));
     }
   }
   return all;
+}
+
+std::array<std::int64_t, 4> opencl_launch_values(const Launch& launch) {
+  const auto [x, y, z] = launch.global_offset;
+  return {x, y, z, launch.rank()};
 }
 
 bool holds_pointers(const Invocation& invocation, std::size_t buffer) {

@@ -2,6 +2,7 @@
 
 #include <kernelcheck/call.h>
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -28,6 +29,9 @@ SharedLayout lay_out_shared(const Invocation& invocation);
 std::vector<std::vector<std::byte>> argument_bytes(const Invocation& invocation,
                                                    BufferAddresses addresses,
                                                    const SharedLayout& shared);
+
+/// The contents of `kOpenClLaunchVariable`.
+std::array<std::int64_t, 4> opencl_launch_values(const Launch& launch);
 
 bool holds_pointers(const Invocation& invocation, std::size_t buffer);
 

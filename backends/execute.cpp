@@ -47,6 +47,7 @@ Plan make_plan(Device& device, const Call& call) {
       plan.compile_ms += loading.elapsed_ms();
       const Signature& signature = ready.executable->signature();
       check_arguments(ready.invocation, signature);
+      resolve_variables(call, ready.invocation, signature);
       name_regions(ready.invocation, signature);
       fit_launch(call, ready.invocation, signature, device.info());
       ready.executable->require_support(ready.invocation);

@@ -78,6 +78,7 @@ class LaunchFitter {
     if (launch_.any_block) choose_block();
     check_block();
     check_grid();
+    check_offset();
     check_shared_memory();
     check_buffers();
   }
@@ -182,6 +183,27 @@ class LaunchFitter {
           "smaller size",
           to_string(launch_.grid), to_string(launch_.block), threads, device(),
           limits_.threads_per_launch);
+    }
+  }
+
+  void check_offset() const {
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::int64_t offset = launch_.global_offset.at(axis);
+      if (offset == 0) continue;
+      if (invocation_.program.language != Language::opencl_c) {
+        fail("the launch has a global offset, which {} lacks; pass the offset as an argument",
+             to_string(invocation_.program.language));
+      }
+      if (axis >= launch_.rank()) {
+        fail(
+            "the global offset along {0} is {1}, but the launch has no {0}; give it an extent of 1",
+            kAxes[axis], offset);
+      }
+      const std::int64_t most = INT64_MAX - global_size(launch_)[axis];
+      if (offset < 0 || offset > most) {
+        fail("the global offset along {} is {}, but must be from 0 to {}", kAxes[axis], offset,
+             most);
+      }
     }
   }
 

@@ -39,7 +39,7 @@ std::optional<std::string> why_cpu_cannot_run(Program program, const ListedKerne
 }
 
 Json parameter_json(const Parameter& parameter) {
-  constexpr const char* kKinds[] = {"value", "pointer", "local", "untyped"};
+  constexpr const char* kKinds[] = {"value", "pointer", "local", "untyped", "image", "sampler"};
   return {{"name", parameter.name},
           {"type", parameter.type_name},
           {"kind", kKinds[static_cast<int>(parameter.kind)]},

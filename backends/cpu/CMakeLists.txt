@@ -5,7 +5,8 @@ set(simd_sources
     instructions/memory.cpp instructions/small_conversions.cpp instructions/warp.cpp)
 set(sources
     cpu_backend.cpp launch.cpp
-    checks/bounds.cpp checks/convergence.cpp checks/directions.cpp checks/names.cpp
+    checks/bounds.cpp checks/convergence.cpp checks/directions.cpp checks/image_faults.cpp
+  checks/names.cpp
     checks/termination.cpp checks/zeroed_array.cpp
     checks/definedness/definedness_check.cpp checks/definedness/flows.cpp
     checks/definedness/matrix_flows.cpp checks/definedness/memory_shadow.cpp

@@ -3,8 +3,10 @@
 #include <map>
 #include <mutex>
 
+#include "backends/cpu/checks/image_faults.h"
 #include "backends/cpu/decode/decoder.h"
 #include "backends/cpu/launch.h"
+#include "backends/software_images.h"
 
 namespace kc::cpu {
 namespace {
@@ -17,6 +19,9 @@ class CpuExecutable : public Executable {
   const Signature& signature() const override { return kernel_->signature; }
   Execution launch(const Call& call, const Invocation& invocation,
                    const RunOptions& options) const override {
+    if (const auto described = describe_images(call, invocation, kImageFaults)) {
+      return launcher_.launch(described->call, described->invocation, options);
+    }
     return launcher_.launch(call, invocation, options);
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <kernelcheck/error.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "backends/arguments.h"
@@ -38,7 +39,7 @@ SharedLayout lay_out_shared_arrays(const Code& code, const Invocation& invocatio
 std::vector<std::byte> parameter_bytes(const Code& code, const Invocation& invocation,
                                        const std::vector<std::vector<std::byte>>& arguments) {
   std::vector<std::byte> bytes(code.parameter_bytes);
-  const std::array<std::int64_t, 4> opencl_launch{0, 0, 0, invocation.launch.rank()};
+  const auto opencl_launch = opencl_launch_values(invocation.launch);
   static_assert(sizeof opencl_launch == kOpenClLaunchBytes);
   std::memcpy(bytes.data(), opencl_launch.data(), sizeof opencl_launch);
   if (arguments.size() != code.parameters.size()) {
@@ -70,6 +71,23 @@ Setup make_setup(const Code& code, const Call& call, const Invocation& invocatio
   return setup;
 }
 
+// The checks know an array by its index, so they take each of these for its buffer.
+void put_buffers_in_variables(Machine& machine, const Invocation& invocation) {
+  const std::span<Array> buffers = machine.device_arrays(Space::global)
+                                       .subspan(machine.code().variables_in(Space::global).size());
+  for (const BoundVariable& bound : invocation.variables) {
+    for (const Space space : {Space::global, Space::constant}) {
+      const std::vector<Variable>& variables = machine.code().variables_in(space);
+      const auto found = std::ranges::find(variables, bound.symbol, &Variable::symbol);
+      if (found == variables.end()) continue;
+      const std::size_t slot = found - variables.begin();
+      Array& array = machine.device_arrays(space)[slot];
+      array = buffers[invocation.regions[bound.region].buffer];
+      array.address = address_of(space, slot);
+    }
+  }
+}
+
 Execution run_once(const Code& code, const Call& call, const Invocation& invocation,
                    const RunOptions& options, ReadRecording recording) {
   Execution execution;
@@ -80,6 +98,7 @@ Execution run_once(const Code& code, const Call& call, const Invocation& invocat
     address = address_of(Space::global, slot++);
   }
   Machine machine(code, make_setup(code, call, invocation, options, addresses));
+  put_buffers_in_variables(machine, invocation);
 
   const Names names(machine, invocation);
   Report report(names);

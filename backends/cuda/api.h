@@ -32,6 +32,7 @@ using StreamHandle = struct OpaqueStream*;
   X(kInvalidAddressSpace, CUDA_ERROR_INVALID_ADDRESS_SPACE, 717) \
   X(kInvalidPc, CUDA_ERROR_INVALID_PC, 718) \
   X(kLaunchFailed, CUDA_ERROR_LAUNCH_FAILED, 719) \
+  X(kCooperativeLaunchTooLarge, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, 720) \
   X(kMaxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1) \
   X(kMaxBlockX, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2) \
   X(kMaxBlockY, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 3) \
@@ -81,6 +82,8 @@ using StreamHandle = struct OpaqueStream*;
   X(event_record, cuEventRecord, "", EventHandle, StreamHandle) \
   X(event_query, cuEventQuery, "", EventHandle) \
   X(event_elapsed_time, cuEventElapsedTime, "", float*, EventHandle, EventHandle) \
+  X(launch_cooperative, cuLaunchCooperativeKernel, "", FunctionHandle, unsigned, unsigned, \
+    unsigned, unsigned, unsigned, unsigned, unsigned, StreamHandle, void**) \
   X(launch_kernel, cuLaunchKernel, "", FunctionHandle, unsigned, unsigned, unsigned, unsigned, \
     unsigned, unsigned, unsigned, StreamHandle, void**, void**)
 

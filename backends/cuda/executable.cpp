@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "backends/cuda/module.h"
+#include "backends/software_images.h"
 #include "backends/stopwatch.h"
 #include "backends/transfers.h"
 
@@ -67,13 +68,23 @@ class Launcher {
     const Stopwatch download;
     download_buffers(
         call_, invocation_, addresses_, execution.buffers, [&](std::size_t buffer, auto bytes) {
-          driver_.call(&Driver::copy_to_host, bytes.data(), addresses_[buffer], bytes.size());
+          driver_.call(&Driver::copy_to_host, bytes.data(), places_of(buffer).back(), bytes.size());
         });
     execution.timings.setup_ms += download.elapsed_ms();
     return execution;
   }
 
  private:
+  /// The buffer's allocation, then each variable that it stands for.
+  std::vector<Address> places_of(std::size_t buffer) const {
+    std::vector<Address> places{addresses_[buffer]};
+    for (const BoundVariable& variable : invocation_.variables) {
+      if (invocation_.regions[variable.region].buffer != buffer) continue;
+      if (const auto address = module_.address_of(variable.symbol)) places.push_back(*address);
+    }
+    return places;
+  }
+
   void prepare() {
     for (std::size_t buffer = 0; buffer < call_.buffers.size(); ++buffer) {
       if (!invocation_.uses(buffer)) continue;
@@ -83,10 +94,12 @@ class Launcher {
       driver_.call(&Driver::mem_alloc, &allocation.handle, size);
       addresses_[buffer] = allocation.handle;
     }
-    upload_buffers(call_, invocation_, addresses_, [&](std::size_t buffer, auto contents) {
-      driver_.call(&Driver::copy_to_device, addresses_[buffer], contents.data(), contents.size());
-    });
     module_.prepare(invocation_.launch);
+    upload_buffers(call_, invocation_, addresses_, [&](std::size_t buffer, auto contents) {
+      for (const Address place : places_of(buffer)) {
+        driver_.call(&Driver::copy_to_device, place, contents.data(), contents.size());
+      }
+    });
     if (shared_.bytes + module_.signature().static_shared_bytes > kDefaultSharedBytes) {
       driver_.call(&Driver::function_set_attribute, module_.function(), kFunctionMaxDynamicShared,
                    static_cast<int>(shared_.bytes));
@@ -103,8 +116,13 @@ class Launcher {
     const Dim3& grid = invocation_.launch.grid;
     const Dim3& block = invocation_.launch.block;
     driver_.call(&Driver::event_record, start_.handle, nullptr);
-    driver_.call(&Driver::launch_kernel, module_.function(), grid.x, grid.y, grid.z, block.x,
-                 block.y, block.z, shared_.bytes, nullptr, pointers.data(), nullptr);
+    if (module_.signature().synchronizes_grid) {
+      driver_.call(&Driver::launch_cooperative, module_.function(), grid.x, grid.y, grid.z, block.x,
+                   block.y, block.z, shared_.bytes, nullptr, pointers.data());
+    } else {
+      driver_.call(&Driver::launch_kernel, module_.function(), grid.x, grid.y, grid.z, block.x,
+                   block.y, block.z, shared_.bytes, nullptr, pointers.data(), nullptr);
+    }
     driver_.call(&Driver::event_record, end_.handle, nullptr);
   }
 
@@ -165,6 +183,9 @@ class CudaExecutable final : public Executable {
     try {
       const Gpu::Scope scope(*gpu_);
       gpu_->health.require_usable();
+      if (const auto described = describe_images(call, invocation, 0)) {
+        return Launcher(*gpu_, *module_, described->call, described->invocation).run(options);
+      }
       return Launcher(*gpu_, *module_, call, invocation).run(options);
     } catch (const DriverError& error) {
       gpu_->throw_driver_error(invocation.program, error);

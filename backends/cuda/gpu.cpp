@@ -40,9 +40,13 @@ int Gpu::attribute(int which) const {
 }
 
 void Gpu::throw_driver_error(const Program& program, const DriverError& error) const {
-  throw Error(fmt::format(
-      "{} ({}) on cuda ({}): {}{}", program.entry, program.name(), info.name, error.what(),
-      error.status == kOutOfMemory ? "; use smaller tensors, or run fewer tests at once" : ""));
+  const std::string_view remedy =
+      error.status == kOutOfMemory ? "; use smaller tensors, or run fewer tests at once"
+      : error.status == kCooperativeLaunchTooLarge
+          ? "; to synchronise, all of a grid's blocks must fit on the card at once: launch fewer"
+          : "";
+  throw Error(fmt::format("{} ({}) on cuda ({}): {}{}", program.entry, program.name(), info.name,
+                          error.what(), remedy));
 }
 
 DeviceInfo Gpu::query_info() const {

@@ -7,6 +7,7 @@
 #include <bit>
 #include <charconv>
 
+#include "backends/arguments.h"
 #include "framework/ptx/parser.h"
 
 namespace kc::cuda {
@@ -78,10 +79,10 @@ Module::Module(const Gpu& gpu, const Program& program, const PtxKernel& kernel)
   for (const ptx::Variable& variable : ptx.variables) {
     if (variable.name == kOpenClLaunchVariable) {
       opencl_launch_ = find_variable(variable.name);
-    } else if (variable.space == ptx::Space::global && !variable.is_extern &&
-               variable.type.kind != ptx::Type::Kind::opaque &&
+    } else if ((variable.space == ptx::Space::global || variable.space == ptx::Space::constant) &&
+               !variable.is_extern && variable.type.kind != ptx::Type::Kind::opaque &&
                is_mentioned_twice(variable.name, kernel.ptx)) {
-      if (auto found = find_variable(variable.name)) globals_.push_back(*std::move(found));
+      if (auto found = find_variable(variable.name)) globals_[variable.name] = *std::move(found);
     }
   }
 }
@@ -100,13 +101,18 @@ std::optional<Module::Variable> Module::find_variable(const std::string& name) c
   return variable;
 }
 
+std::optional<Address> Module::address_of(const std::string& symbol) const {
+  const auto found = globals_.find(symbol);
+  return found == globals_.end() ? std::nullopt : std::optional(found->second.address);
+}
+
 void Module::prepare(const Launch& launch) const {
-  for (const auto& [address, initial] : globals_) {
+  for (const auto& [symbol, variable] : globals_) {
+    const auto& [address, initial] = variable;
     gpu_.driver.call(&Driver::copy_to_device, address, initial.data(), initial.size());
   }
   if (opencl_launch_) {
-    const std::array<std::uint64_t, 4> offset_and_rank{0, 0, 0,
-                                                       static_cast<std::uint64_t>(launch.rank())};
+    const auto offset_and_rank = opencl_launch_values(launch);
     gpu_.driver.call(&Driver::copy_to_device, opencl_launch_->address, offset_and_rank.data(),
                      sizeof offset_and_rank);
   }

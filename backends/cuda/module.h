@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "backends/cuda/gpu.h"
 #include "framework/compile/ptx_kernel.h"
 
@@ -19,6 +21,8 @@ class Module {
   /// Gives the module's variables their initial values, so that no launch sees an earlier one's
   /// stores, and tells OpenCL C about the launch.
   void prepare(const Launch& launch) const;
+  /// Nothing for a variable that no code uses.
+  std::optional<Address> address_of(const std::string& symbol) const;
 
  private:
   struct Variable {
@@ -32,7 +36,7 @@ class Module {
   Owned<ModuleHandle, &Driver::module_unload> module_;
   FunctionHandle function_ = nullptr;
   Signature signature_;
-  std::vector<Variable> globals_;
+  std::map<std::string, Variable> globals_;
   std::optional<Variable> opencl_launch_;
 };
 

@@ -75,17 +75,21 @@ OpenClSpace space_of(cl_kernel_arg_address_qualifier qualifier) {
   }
 }
 
-Parameter parameter_of(const cl::Kernel& kernel, cl_uint index, const Program& program,
+Parameter parameter_of(const cl::Kernel& kernel, cl_uint index,
                        std::vector<NamedType>& named_types) {
   const std::string name = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index);
   const std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
   // Only images and pipes have an access qualifier.
-  if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index) != CL_KERNEL_ARG_ACCESS_NONE ||
-      type == "sampler_t" || type == "queue_t") {
-    throw Unsupported(fmt::format(
-        "{} ({}): parameter {} is of type {}, which kernelcheck cannot pass; use a buffer",
-        program.entry, program.name(), name, type));
+  const auto access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index);
+  if (access != CL_KERNEL_ARG_ACCESS_NONE) {
+    const bool is_pipe =
+        (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) & CL_KERNEL_ARG_TYPE_PIPE) != 0;
+    return opencl_image_parameter(name, is_pipe ? "pipe " + type : type,
+                                  access == CL_KERNEL_ARG_ACCESS_READ_ONLY    ? "read_only"
+                                  : access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? "write_only"
+                                                                              : "read_write");
   }
+  if (type == "sampler_t") return opencl_parameter(name, type, OpenClSpace::private_memory, false);
   const OpenClSpace space = space_of(kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index));
   const bool is_const =
       (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) & CL_KERNEL_ARG_TYPE_CONST) != 0;
@@ -127,8 +131,9 @@ BuiltKernel build_kernel(const cl::Context& context, const cl::Device& device,
   Signature signature = limits_of(kernel, device, program);
   std::vector<NamedType> named_types;
   for (cl_uint index = 0; index < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++index) {
-    signature.parameters.push_back(parameter_of(kernel, index, program, named_types));
+    signature.parameters.push_back(parameter_of(kernel, index, named_types));
   }
+  require_passable(program, signature);
   resolve_named_types(context, device, source, named_types, signature.parameters);
   return {built, std::move(signature)};
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "backends/launch_limits.h"
+#include "backends/opencl/images.h"
 #include "backends/opencl/memory.h"
 #include "backends/opencl/windows.h"
 #include "backends/stopwatch.h"
@@ -36,6 +37,13 @@ class OpenClExecutable final : public Executable {
   const Signature& signature() const override { return built_.signature; }
 
   void require_support(const Invocation& invocation) const override {
+    try {
+      if (const auto reason = why_images_fail(*session_, invocation, built_.signature)) {
+        throw Unavailable(*reason);
+      }
+    } catch (const cl::Error& error) {
+      throw_driver_error(*session_, invocation.program, error);
+    }
     if (session_->has_svm) return;
     if (const auto reason = why_windows_fail(invocation)) {
       throw Unavailable(fmt::format("{}, which takes shared virtual memory, and {} has none",
@@ -66,6 +74,7 @@ class OpenClExecutable final : public Executable {
     for (cl_uint index = 0; index < invocation.arguments.size(); ++index) {
       set_argument(kernel, index, invocation, *memory);
     }
+    const Images images(*session_, kernel, call, invocation, built_.signature);
     Execution execution{.buffers = initial_outputs(call, invocation)};
     execution.timings.setup_ms = setup.elapsed_ms();
 
@@ -82,6 +91,7 @@ class OpenClExecutable final : public Executable {
 
     const Stopwatch download;
     memory->download(execution.buffers);
+    images.download(execution.buffers);
     execution.timings.setup_ms += download.elapsed_ms();
     return execution;
   }
@@ -94,7 +104,8 @@ class OpenClExecutable final : public Executable {
         kernel.setArg(index, std::max<std::size_t>(argument.local_bytes, 1), nullptr);
       } else if (argument.kind == Argument::Kind::null) {
         kernel.setArg(index, cl::Buffer());
-      } else {
+      } else if (argument.kind == Argument::Kind::value ||
+                 argument.kind == Argument::Kind::pointer) {
         memory.bind(kernel, index);
       }
     } catch (const cl::Error& error) {
@@ -111,10 +122,11 @@ class OpenClExecutable final : public Executable {
 
   cl::Event enqueue(const cl::Kernel& kernel, const Launch& launch) const {
     const cl::NDRange global = range(global_size(launch), launch.rank());
+    const auto [x, y, z] = launch.global_offset;
     cl::Event event;
-    session_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, global,
-                                         range(launch.block, static_cast<int>(global.dimensions())),
-                                         nullptr, &event);
+    session_->queue.enqueueNDRangeKernel(
+        kernel, range({x, y, z}, static_cast<int>(global.dimensions())), global,
+        range(launch.block, static_cast<int>(global.dimensions())), nullptr, &event);
     return event;
   }
 

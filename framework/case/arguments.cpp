@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "framework/case/images.h"
 #include "framework/case/values.h"
 #include "framework/core/binding.h"
 #include "framework/core/views.h"
@@ -57,14 +58,47 @@ Invocation ArgumentReader::read(const Node& list) {
   if (list.size() > kMaxArguments) list.refuse("the limit is {} arguments", kMaxArguments);
   names_.clear();
   std::vector<Value> values;
-  for (const Node& item : list.items()) values.push_back(read_argument(item, {}));
+  for (const Node& item : list.items()) values.push_back(read_parameter(item));
   std::vector<Buffer> buffers = plan_.buffers();
   Invocation invocation = list.blame([&] { return bind_arguments(buffers, {}, values); });
+  add_padding(buffers, invocation);
+  return invocation;
+}
+
+void ArgumentReader::read_variables(const Node& list, Invocation& invocation) {
+  if (list.size() > kMaxArguments) list.refuse("the limit is {} variables", kMaxArguments);
+  names_.clear();
+  for (const Node& item : list.items()) {
+    const std::string name =
+        item.at(item.has("variable") ? "variable" : "name", "the variable's name").text();
+    item.at("dir", R"(in, out, inout or scratch; for one value, give the "shape" [])");
+    const Value tensor = read_argument(item, {"variable"});
+    if (tensor.argument.kind != Argument::Kind::pointer) item.expected("a tensor");
+    std::vector<Buffer> buffers = plan_.buffers();
+    item.blame([&] { bind_variable(buffers, invocation, name, tensor.inner.front().target); });
+  }
+  add_padding(plan_.buffers(), invocation);
+}
+
+void ArgumentReader::add_padding(const std::vector<Buffer>& buffers, Invocation& invocation) {
   for (Region& region : invocation.regions) {
     region.padding =
         padding_[{buffers[region.buffer].origin.get(), region.type.size, region.layout.offset}];
   }
-  return invocation;
+}
+
+// Unlike the rest, images and samplers cannot be inside a struct or an array.
+Value ArgumentReader::read_parameter(const Node& node) {
+  if (node.is_null()) return Pointer(nullptr);
+  if (const auto settings = node.find("sampler")) {
+    node.allow_only({"name", "sampler"});
+    return read_sampler(*settings, read_name(node));
+  }
+  Value value = read_argument(node, {"image", "sampler"});
+  const std::optional<Node> settings = node.find("image");
+  if (!settings) return value;
+  if (value.argument.kind != Argument::Kind::pointer) settings->refuse("only a tensor can be one");
+  return read_image(*settings, std::move(value.inner.front().target));
 }
 
 Value ArgumentReader::read_argument(const Node& node, Names keys) {

@@ -17,8 +17,11 @@ class ArgumentReader {
 
   /// An invocation that lacks only its program and launch.
   Invocation read(const Node& list);
+  void read_variables(const Node& list, Invocation& invocation);
 
  private:
+  void add_padding(const std::vector<Buffer>& buffers, Invocation& invocation);
+  Value read_parameter(const Node& node);
   Value read_argument(const Node& node, Names keys);
   Value read_value(const Node& node, Names keys);
   Value read_local(const Node& node, const Names& keys) const;

@@ -84,9 +84,10 @@ Fill iota_fill(const Node& node, ElementType type, const Shape& shape) {
   };
 }
 
-/// Raw bytes stand for a struct, and for `bf16` as the ml_dtypes package saves it.
+/// Raw bytes stand for a struct, and for the floats that NumPy lacks.
 bool holds_bytes_of(ElementType saved, ElementType type) {
-  return saved == type || (type.dtype == bf16 && saved == ElementType{structure, type.size});
+  const bool numpy_lacks_it = type.dtype == bf16 || is_fp8(type.dtype);
+  return saved == type || (numpy_lacks_it && saved == ElementType{structure, type.size});
 }
 
 AnyTensor converted(const AnyTensor& saved, ElementType type) {

@@ -72,6 +72,7 @@ AnyTensor read_npy(const std::string& path) {
 void write_npy(const std::string& path, const AnyTensor& tensor) {
   AnyTensor dense = tensor.layout.is_contiguous() ? tensor : tensor.compact();
   if (dense.type.dtype == bf16) dense = widened_to_f32(dense);
+  if (is_fp8(dense.type.dtype)) dense = dense.cast(f32);
   const std::string header = npy_header(dense.type, dense.shape());
   const std::string_view data(reinterpret_cast<const char*>(dense.data()),
                               dense.size() * dense.type.size);

@@ -21,7 +21,7 @@ struct NpyHeader {
 /// Throws `Error`, naming the file, unless it holds all the data that the header promises.
 NpyHeader read_npy_header(const std::string& path);
 
-/// The bytes that come before a row-major, little-endian array. `type` is not `bf16`.
+/// The bytes that come before a row-major, little-endian array. `type` is one that NumPy has.
 std::string npy_header(ElementType type, const Shape& shape);
 
 }  // namespace kc

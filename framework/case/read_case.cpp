@@ -19,8 +19,8 @@ constexpr std::size_t kMaxSources = 64;
 
 /// The keys that each source may give for itself, and then `more`.
 Names source_keys(const Names& more = {}) {
-  Names keys{"source", "files", "language", "entry",        "options",
-             "grid",   "block", "global",   "shared_bytes", "args"};
+  Names keys{"source", "files",  "language",      "entry",        "options", "grid",
+             "block",  "global", "global_offset", "shared_bytes", "args",    "variables"};
   keys.insert(keys.end(), more.begin(), more.end());
   return keys;
 }
@@ -67,6 +67,11 @@ Launch read_launch(const Scope& scope) {
     launch.block = read_extents(scope.at("block", "the threads of a block, such as [64, 1, 1]"));
   }
   if (const auto bytes = scope.find("shared_bytes")) launch.shared_bytes = bytes->integer(0);
+  if (const auto offset = scope.find("global_offset")) {
+    if (offset->size() < 1 || offset->size() > 3) offset->expected("one to three offsets, x first");
+    std::ranges::transform(offset->items(), launch.global_offset.begin(),
+                           [](const Node& along) { return along.integer(0); });
+  }
   return launch;
 }
 
@@ -146,6 +151,14 @@ Call parse_case(std::string_view text, const Context& context, const Preview& pr
     Invocation invocation = &scope.holder_of("args") == &root ? *common : arguments.read(list);
     invocation.program = read_program(scope, context);
     invocation.launch = read_launch(scope);
+    // The case's own variables are for those of its sources that can have any.
+    if (const auto variables = scope.find("variables")) {
+      if (invocation.program.language != Language::opencl_c) {
+        arguments.read_variables(*variables, invocation);
+      } else if (&scope.holder_of("variables") == &scope.own) {
+        variables->refuse("a host cannot reach a variable of OpenCL C; pass it as an argument");
+      }
+    }
     if (!call.alternatives.empty())
       require_same_outputs(scope.own, invocation, call.alternatives[0]);
     call.alternatives.push_back(std::move(invocation));

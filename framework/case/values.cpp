@@ -36,7 +36,16 @@ bool store(const Number& number, std::byte* element) {
       using Limits = std::numeric_limits<T>;
       if (!(real >= Limits::min() && real <= Limits::max())) return false;
     }
-    const T value = round_to<T>(real);
+    T value = round_to<T>(real);
+    if constexpr (is_fp8(dtype_of<T>)) {
+      // The conversion saturates, which would hide a mistake.
+      using Limits = std::numeric_limits<T>;
+      if (std::isinf(real) && Limits::has_infinity) {
+        value.bits += Limits::infinity().bits - Limits::max().bits;
+      } else if (std::abs(real) > widened(Limits::max())) {
+        return false;
+      }
+    }
     std::memcpy(element, &value, sizeof value);
     const auto stored = static_cast<long double>(widened(value));
     return number.imaginary == 0 &&

@@ -46,7 +46,8 @@ class CaseWriter {
     Json sources = Json::array();
     for (const Invocation& source : call_.alternatives) sources.push_back(source_json(source));
     const Json first = sources.at(0);
-    for (const char* key : {"options", "grid", "block", "global", "shared_bytes", "args"}) {
+    for (const char* key : {"options", "grid", "block", "global", "global_offset", "shared_bytes",
+                            "args", "variables"}) {
       const auto is_same = [&](const Json& source) {
         return source.contains(key) && source[key].dump() == first[key].dump();
       };
@@ -69,7 +70,9 @@ class CaseWriter {
     return path.starts_with(folder) && path != folder ? path.substr(folder.size()) : path;
   }
 
-  Json file_json(const AnyTensor& tensor) {
+  Json file_json(AnyTensor tensor) {
+    // As floats they would not keep one NaN apart from another, and so from poison.
+    if (is_fp8(tensor.type.dtype)) tensor.type.dtype = structure;
     const std::string name = fmt::format("{}.{}.npy", path_.stem().string(), files_++);
     write_npy(path_.parent_path() / name, tensor);
     return {{"file", name}};
@@ -136,6 +139,8 @@ class CaseWriter {
       json["grid"] = extents_json(launch.grid);
       json["block"] = extents_json(launch.block);
     }
+    if (launch.global_offset != Launch{}.global_offset)
+      json["global_offset"] = launch.global_offset;
     if (launch.shared_bytes != 0) json["shared_bytes"] = launch.shared_bytes;
 
     stored_.clear();
@@ -144,6 +149,18 @@ class CaseWriter {
     for (const Argument& argument : source.arguments) {
       json["args"].push_back(argument_json(source, argument));
     }
+    for (const BoundVariable& variable : source.variables) {
+      json["variables"].push_back(variable_json(source, variable));
+    }
+    return json;
+  }
+
+  Json variable_json(const Invocation& source, const BoundVariable& variable) {
+    Json json = Json::object();
+    const std::string& name = source.regions.at(variable.region).name;
+    if (!name.empty()) json["name"] = name;
+    if (name != variable.name) json["variable"] = variable.name;
+    add_tensor(json, source, {.region = variable.region});
     return json;
   }
 
@@ -161,6 +178,17 @@ class CaseWriter {
         break;
       case Argument::Kind::pointer:
         add_tensor(json, source, argument.relocations.at(0));
+        break;
+      case Argument::Kind::image:
+        add_tensor(json, source, argument.relocations.at(0));
+        json["image"] = {{"rank", argument.image_rank},
+                         {"order", to_string(*argument.format.order)},
+                         {"normalized", argument.format.normalized}};
+        break;
+      case Argument::Kind::sampler:
+        json["sampler"] = {{"normalized", argument.sampler.normalized},
+                           {"addressing", to_string(argument.sampler.addressing)},
+                           {"filter", to_string(argument.sampler.filter)}};
         break;
       case Argument::Kind::value:
         add_type(json, argument.type);

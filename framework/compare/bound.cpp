@@ -16,9 +16,14 @@ struct Precision {
 };
 
 // The 16-bit types allow two units in the last place, since kernels accumulate in f32 and round
-// once. The others leave room for a long sum taken in another order.
+// once; the 8-bit types, where two would be a quarter of the value or more, allow one. The others
+// leave room for a long sum taken in another order.
 Precision precision_of(DType dtype) {
   switch (dtype) {
+    case e4m3:
+      return {0x1p-3, 0x1p-9};
+    case e5m2:
+      return {0x1p-2, 0x1p-16};
     case f16:
       return {2e-3, 0x1p-24};
     case bf16:
@@ -50,7 +55,8 @@ Bound Bound::of(const Tolerance& tolerance, DType actual) {
     return {checked(tolerance.rtol, "rtol"), checked(tolerance.atol, "atol")};
   }
   const auto [rtol, step] = precision_of(actual);
-  return {rtol, step, rtol > 0};
+  // So large a share of the median would pass zeros in place of all the smaller values.
+  return {rtol, step, rtol > 0 && !is_fp8(actual)};
 }
 
 // Of two middle values the median is the lower, so one huge element of two loosens nothing.

@@ -8,7 +8,7 @@ set(sources
 # The families of OpenCL C builtins. Each library is embedded as one text, in this order.
 set(core common work_item math synchronization)
 set(extras common integer half conversions async_copy address_space atomics sub_group
-           sub_group_non_uniform work_group)
+           sub_group_non_uniform work_group pixels images)
 
 set(builtins "")
 foreach(library core extras)

@@ -17,12 +17,22 @@ using Complaint = std::optional<std::string>;
 constexpr std::string_view kTensorRemedy = "pass kc::in, kc::out or kc::inout of a tensor";
 
 // In the order of `DType`.
-constexpr std::string_view kHostTypes[] = {
-    "kc::half",      "kc::bfloat16",        "float",
-    "double",        "std::complex<float>", "std::complex<double>",
-    "std::int8_t",   "std::int16_t",        "std::int32_t",
-    "std::int64_t",  "std::uint8_t",        "std::uint16_t",
-    "std::uint32_t", "std::uint64_t"};
+constexpr std::string_view kHostTypes[] = {"kc::fp8_e4m3",
+                                           "kc::fp8_e5m2",
+                                           "kc::half",
+                                           "kc::bfloat16",
+                                           "float",
+                                           "double",
+                                           "std::complex<float>",
+                                           "std::complex<double>",
+                                           "std::int8_t",
+                                           "std::int16_t",
+                                           "std::int32_t",
+                                           "std::int64_t",
+                                           "std::uint8_t",
+                                           "std::uint16_t",
+                                           "std::uint32_t",
+                                           "std::uint64_t"};
 
 std::string_view host_type(DType dtype) { return kHostTypes[static_cast<std::size_t>(dtype)]; }
 
@@ -43,6 +53,10 @@ std::string describe(const Argument& argument) {
       return fmt::format("a tensor of {}", to_string(argument.type));
     case Argument::Kind::null:
       return "a null pointer";
+    case Argument::Kind::image:
+      return fmt::format("a {}D image", argument.image_rank);
+    case Argument::Kind::sampler:
+      return "a sampler";
     case Argument::Kind::local:
       break;
   }
@@ -82,15 +96,15 @@ std::string mismatch(const Argument& argument, const Parameter& parameter,
                      remedy);
 }
 
-bool is_16_bit_float(ElementType type) { return is_float(type.dtype) && type.size == 2; }
+bool is_narrow_float(ElementType type) { return is_float(type.dtype) && type.size <= 2; }
 
 // Whether numbers of one type may stand for those of the other. Neither is a struct.
 bool are_alike(ElementType a, ElementType b) {
   if (a.size != b.size) return false;
-  // Code without a type for them keeps 16-bit floats in integers.
+  // Code without a type for them keeps 8- and 16-bit floats in integers.
   const auto is_bits = [](ElementType t) { return is_integer(t.dtype); };
-  return a == b || (is_bits(a) && is_bits(b)) || (is_bits(a) && is_16_bit_float(b)) ||
-         (is_16_bit_float(a) && is_bits(b));
+  return a == b || (is_bits(a) && is_bits(b)) || (is_bits(a) && is_narrow_float(b)) ||
+         (is_narrow_float(a) && is_bits(b));
 }
 
 // A complex number is its two parts.
@@ -148,8 +162,34 @@ Complaint check_tensor(const Invocation& invocation, const Argument& argument,
   return std::nullopt;
 }
 
+Complaint check_image(const Invocation& invocation, const Argument& argument,
+                      const Parameter& parameter) {
+  const int rank = parameter.type_name.ends_with("image2d_t") ? 2 : 1;
+  if (argument.image_rank != rank) {
+    return mismatch(argument, parameter,
+                    fmt::format("pass kc::image{}(kc::{}(tensor))", rank == 2 ? "" : "_1d",
+                                parameter.points_to_const ? "in" : "out"));
+  }
+  const Direction direction = invocation.regions.at(argument.relocations.at(0).region).direction;
+  if (direction == Direction::in && parameter.type_name.starts_with("write_only")) {
+    return fmt::format("is kc::in, but the kernel takes {}; pass kc::out or kc::inout",
+                       describe(parameter));
+  }
+  return check_tensor(invocation, argument, parameter);
+}
+
 Complaint check(const Invocation& invocation, const Argument& argument,
                 const Parameter& parameter) {
+  if (parameter.kind == Kind::image) return check_image(invocation, argument, parameter);
+  const bool is_sampler = argument.kind == Argument::Kind::sampler;
+  if (parameter.kind == Kind::sampler) {
+    return is_sampler ? Complaint() : mismatch(argument, parameter, "pass a kc::Sampler");
+  }
+  if (is_sampler || argument.kind == Argument::Kind::image) {
+    return mismatch(
+        argument, parameter,
+        fmt::format("only OpenCL C's {} takes one", is_sampler ? "sampler_t" : "image type"));
+  }
   const bool is_local = argument.kind == Argument::Kind::local;
   if (parameter.kind == Kind::local_pointer) {
     if (!is_local) return mismatch(argument, parameter, "pass kc::local with its size");

@@ -47,6 +47,12 @@ constexpr KnownType kScalars[] = {
     {"__half2", {f16, 2}, 2},
     {"__nv_bfloat16", {bf16, 2}},
     {"__nv_bfloat162", {bf16, 2}, 2},
+    {"__nv_fp8_e4m3", {e4m3, 1}},
+    {"__nv_fp8x2_e4m3", {e4m3, 1}, 2},
+    {"__nv_fp8x4_e4m3", {e4m3, 1}, 4},
+    {"__nv_fp8_e5m2", {e5m2, 1}},
+    {"__nv_fp8x2_e5m2", {e5m2, 1}, 2},
+    {"__nv_fp8x4_e5m2", {e5m2, 1}, 4},
     {"dim3", {u32, 4}, 3},
 };
 

@@ -53,7 +53,8 @@ void name_regions(Invocation& invocation, const Signature& signature) {
   Namer namer(invocation);
   for (std::size_t i = 0; i < invocation.arguments.size(); ++i) {
     Argument& argument = invocation.arguments[i];
-    const bool is_pointer = argument.kind == Argument::Kind::pointer;
+    const bool is_pointer =
+        argument.kind == Argument::Kind::pointer || argument.kind == Argument::Kind::image;
     Region* region =
         is_pointer ? &invocation.regions.at(argument.relocations.at(0).region) : nullptr;
     if (argument.name.empty()) {

@@ -22,7 +22,9 @@ constexpr std::string_view kSwitches[] = {"cl_khr_fp16",
                                           "__opencl_c_atomic_order_acq_rel",
                                           "__opencl_c_atomic_order_seq_cst",
                                           "__opencl_c_generic_address_space",
+                                          "__opencl_c_images",
                                           "__opencl_c_program_scope_global_variables",
+                                          "__opencl_c_read_write_images",
                                           "__opencl_c_subgroups"};
 
 // What Clang declares once a macro is defined.
@@ -36,6 +38,7 @@ constexpr std::string_view kMacros[] = {"cl_khr_integer_dot_product",
                                         "cl_khr_subgroup_rotate",
                                         "cl_khr_subgroup_shuffle",
                                         "cl_khr_subgroup_shuffle_relative",
+                                        "__IMAGE_SUPPORT__",
                                         "__opencl_c_atomic_scope_all_devices",
                                         "__opencl_c_atomic_scope_device",
                                         "__opencl_c_integer_dot_product_input_4x8bit",

@@ -67,7 +67,10 @@ std::string compile_with(const Arguments& libraries, const Program& program,
 bool calls_for_extras(std::string_view line) {
   if (!line.starts_with("de")) return false;
   const std::string_view name = text::between(line, "@", "(");
-  if (line.starts_with("declare")) return name.starts_with("_Z") || name.starts_with("__to_");
+  if (line.starts_with("declare")) {
+    return name.starts_with("_Z") || name.starts_with("__to_") ||
+           name == "__translate_sampler_initializer";
+  }
   return text::contains(name, "convert_") &&
          (text::contains(name, "_sat") || text::contains(name, "_rt"));
 }

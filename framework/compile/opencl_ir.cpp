@@ -245,13 +245,18 @@ class Adapter {
     const auto types = attached(definition, "kernel_arg_base_type");
     const auto spaces = attached(definition, "kernel_arg_addr_space");
     const auto qualifiers = attached(definition, "kernel_arg_type_qual");
+    const auto accesses = attached(definition, "kernel_arg_access_qual");
     const auto lowered = text::bracketed_list(definition, definition.find('('));
     Signature& signature = module_.signatures[kernel];
     for (std::size_t i = 0; i < names.size(); ++i) {
+      if (accesses.at(i) != "none" && !contains(qualifiers.at(i), "pipe")) {
+        signature.parameters.push_back(opencl_image_parameter(names[i], types.at(i), accesses[i]));
+        continue;
+      }
       Parameter& parameter = signature.parameters.emplace_back(
           opencl_parameter(names[i], opencl_type_name(types.at(i)), space_numbered(spaces.at(i)),
                            contains(qualifiers.at(i), "const")));
-      if (parameter.element) continue;
+      if (parameter.element || parameter.kind == Parameter::Kind::sampler) continue;
       if (parameter.kind != Parameter::Kind::value) {
         request_size(types[i], {kernel, i});
       } else if (contains(lowered.at(i), "byval(")) {

@@ -1,6 +1,7 @@
 #include "framework/compile/opencl_types.h"
 
 #include <fmt/format.h>
+#include <kernelcheck/error.h>
 
 #include <utility>
 
@@ -40,6 +41,7 @@ Parameter opencl_parameter(std::string name, std::string_view type_name, OpenClS
                            bool is_const) {
   Parameter parameter{.kind = Parameter::Kind::value, .name = std::move(name)};
   if (!type_name.ends_with('*')) {
+    if (type_name == "sampler_t") parameter.kind = Parameter::Kind::sampler;
     parameter.type_name = type_name;
     set_element(parameter, type_name);
     // A vector of three takes the room of four.
@@ -56,6 +58,29 @@ Parameter opencl_parameter(std::string name, std::string_view type_name, OpenClS
                                     : fmt::format("{}{}{}", is_local ? "local " : "",
                                                   is_const ? "const " : "", type_name);
   return parameter;
+}
+
+Parameter opencl_image_parameter(std::string name, std::string_view type_name,
+                                 std::string_view access) {
+  return {.kind = Parameter::Kind::image,
+          .name = std::move(name),
+          .type_name = fmt::format("{} {}", access, type_name),
+          .points_to_const = access == "read_only"};
+}
+
+void require_passable(const Program& program, const Signature& signature) {
+  for (const Parameter& parameter : signature.parameters) {
+    const std::string& type = parameter.type_name;
+    const bool is_passable = parameter.kind == Parameter::Kind::image
+                                 ? type.ends_with(" image2d_t") || type.ends_with(" image1d_t") ||
+                                       type.ends_with(" image1d_buffer_t")
+                                 : type != "queue_t";
+    if (is_passable) continue;
+    throw Unsupported(fmt::format(
+        "{} in {}: parameter {} is of type {}, which kernelcheck cannot pass; use a buffer, an "
+        "image2d_t, an image1d_t or an image1d_buffer_t",
+        program.entry, program.name(), parameter.name, type));
+  }
 }
 
 }  // namespace kc

@@ -15,4 +15,11 @@ enum class OpenClSpace { private_memory, global, constant, local };
 Parameter opencl_parameter(std::string name, std::string_view type_name, OpenClSpace space,
                            bool is_const);
 
+/// For an image or a pipe. `access` is "read_only", "write_only" or "read_write".
+Parameter opencl_image_parameter(std::string name, std::string_view type_name,
+                                 std::string_view access);
+
+/// Throws `Unsupported`, naming it, if no call can pass one of the parameters.
+void require_passable(const Program& program, const Signature& signature);
+
 }  // namespace kc

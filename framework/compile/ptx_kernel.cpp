@@ -10,6 +10,7 @@
 #include "framework/compile/entry_points.h"
 #include "framework/compile/load_unit.h"
 #include "framework/compile/opencl_refusals.h"
+#include "framework/compile/opencl_types.h"
 
 namespace kc {
 namespace {
@@ -40,6 +41,7 @@ Memo& memo_for(const Program& program) {
 
 PtxKernel select_kernel(const Unit& unit, const Program& program) {
   const UnitKernel& kernel = find_kernel(unit, program);
+  if (program.language == Language::opencl_c) require_passable(program, kernel.signature);
   if (program.language == Language::opencl_c && !kernel.missing_functions.empty()) {
     throw Unsupported(fmt::format("{} in {} {}", program.entry, program.name(),
                                   why_refused(kernel.missing_functions)));

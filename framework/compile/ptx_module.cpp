@@ -26,6 +26,8 @@ class Reach {
 
   std::set<const ptx::Function*> functions;
   std::set<std::string_view> names;
+  /// A cooperative launch leaves the address of the grid's barrier in these registers.
+  bool reads_grid_workspace = false;
 
  private:
   void visit(const ptx::Function& function) {
@@ -36,6 +38,7 @@ class Reach {
 
   void visit(const ptx::Operand& operand) {
     for (const ptx::Operand& item : operand.items) visit(item);
+    reads_grid_workspace |= operand.name == "%envreg1" || operand.name == "%envreg2";
     if (operand.name.empty() || operand.name[0] == '%' || !names.insert(operand.name).second)
       return;
     const ptx::Function* callee = module_.find_function(operand.name);
@@ -60,6 +63,20 @@ std::size_t static_shared_bytes(const ptx::Module& module, const Reach& reach) {
     for (const ptx::Scope& scope : function->scopes) add(scope.variables);
   }
   return bytes;
+}
+
+std::vector<DeviceVariable> variables_of(const ptx::Module& module, const Reach& reach) {
+  std::vector<DeviceVariable> variables;
+  for (const ptx::Variable& variable : module.variables) {
+    const bool is_constant = variable.space == ptx::Space::constant;
+    if (variable.is_extern || (variable.space != ptx::Space::global && !is_constant)) continue;
+    const bool is_mangled = variable.name.starts_with("_Z");
+    // Library headers add hundreds of empty objects.
+    if (is_mangled && variable.size == 1 && !reach.names.contains(variable.name)) continue;
+    variables.push_back({is_mangled ? text::demangle(variable.name) : variable.name, variable.name,
+                         variable.size, is_constant});
+  }
+  return variables;
 }
 
 std::optional<Dim3> extents_of(const ptx::Function& kernel, std::string_view directive) {
@@ -95,6 +112,8 @@ UnitKernel kernel_of(const ptx::Module& module, const ptx::Function& entry) {
 
   const Reach reach(module, entry);
   signature.static_shared_bytes = static_shared_bytes(module, reach);
+  signature.variables = variables_of(module, reach);
+  signature.synchronizes_grid = reach.reads_grid_workspace;
   for (const ptx::Function* function : reach.functions) {
     if (!function->is_defined && std::ranges::count(kSystemCalls, function->name) == 0) {
       kernel.missing_functions.push_back(function->name);

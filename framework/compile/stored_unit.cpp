@@ -17,8 +17,10 @@ auto fields(Dim3& d) { return std::tie(d.x, d.y, d.z, d.rank); }
 auto fields(Parameter& p) {
   return std::tie(p.kind, p.name, p.type_name, p.size, p.element, p.components, p.points_to_const);
 }
+auto fields(DeviceVariable& v) { return std::tie(v.name, v.symbol, v.size, v.is_constant); }
 auto fields(Signature& s) {
-  return std::tie(s.name, s.parameters, s.required_block, s.max_threads, s.static_shared_bytes);
+  return std::tie(s.name, s.parameters, s.required_block, s.max_threads, s.static_shared_bytes,
+                  s.variables, s.synchronizes_grid);
 }
 auto fields(UnitKernel& k) { return std::tie(k.symbol, k.signature, k.missing_functions); }
 auto fields(Unit& u) { return std::tie(u.ptx, u.kernels, u.system_folders, u.instance); }

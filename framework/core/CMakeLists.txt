@@ -9,6 +9,8 @@ target_sources(kernelcheck_framework PRIVATE
   dtype.cpp
   elements.cpp
   finding.cpp
+  fp8.cpp
+  images.cpp
   kernel.cpp
   launch.cpp
   layout.cpp
@@ -20,6 +22,7 @@ target_sources(kernelcheck_framework PRIVATE
   shape.cpp
   source.cpp
   storage.cpp
+  variables.cpp
   views.cpp)
 
 # A fused multiply-add would make a seed's numbers depend on the processor.

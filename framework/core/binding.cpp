@@ -63,6 +63,10 @@ class Binder {
   Binder(std::vector<Buffer>& buffers, Invocation& invocation)
       : buffers_(buffers), invocation_(invocation) {
     for (std::size_t i = 0; i < buffers.size(); ++i) buffer_of_[buffers[i].origin.get()] = i;
+    for (std::size_t i = 0; const Region& region : invocation.regions) {
+      regions_at_[{region.buffer, region.layout.offset}].push_back(i++);
+      names_.insert(region.name);
+    }
   }
 
   void add(const Value& value) {
@@ -76,6 +80,8 @@ class Binder {
     }
     invocation_.arguments.push_back(std::move(argument));
   }
+
+  std::size_t add_variable(Pointer tensor) { return relocate({0, std::move(tensor)}).region; }
 
  private:
   /// The region of a null pointer, which takes up its bytes but needs no relocation.
@@ -170,6 +176,18 @@ Invocation bind_arguments(std::vector<Buffer>& buffers, const Launch& launch,
   return invocation;
 }
 
+void bind_variable(std::vector<Buffer>& buffers, Invocation& invocation, const std::string& name,
+                   Pointer tensor) {
+  if (tensor.position != 0) {
+    fail("the tensor for the variable '{}' is not at the start of its storage; pass a copy", name);
+  }
+  if (tensor.name.empty() && std::ranges::count(invocation.regions, name, &Region::name) == 0) {
+    tensor.name = name;
+  }
+  invocation.variables.push_back(
+      {name, Binder(buffers, invocation).add_variable(std::move(tensor))});
+}
+
 void align_outputs(Invocation& invocation, const Invocation& model) {
   const std::vector<std::size_t> slots = output_indices(invocation);
   const std::vector<std::size_t> wanted = output_indices(model);
@@ -198,6 +216,7 @@ void align_outputs(Invocation& invocation, const Invocation& model) {
     for (Relocation& each : argument.relocations) each.region = moved_to[each.region];
   }
   for (auto& [holder, each] : invocation.stored_pointers) each.region = moved_to[each.region];
+  for (BoundVariable& each : invocation.variables) each.region = moved_to[each.region];
 }
 
 }  // namespace kc

@@ -12,6 +12,10 @@ namespace kc {
 Invocation bind_arguments(std::vector<Buffer>& buffers, const Launch& launch,
                           std::span<const Value> arguments);
 
+/// Makes `tensor` stand for the variable `name`, and gives it that name unless it has one.
+void bind_variable(std::vector<Buffer>& buffers, Invocation& invocation, const std::string& name,
+                   Pointer tensor);
+
 /// Puts the outputs of `invocation` in the order of those of `model`, so that results compare by
 /// index. Throws if they are not the same outputs.
 void align_outputs(Invocation& invocation, const Invocation& model);

@@ -16,7 +16,9 @@ struct TypeName {
   std::string_view opencl;
 };
 
-constexpr std::array<TypeName, 15> kTypeNames{{
+constexpr std::array<TypeName, 17> kTypeNames{{
+    {e4m3, "__nv_fp8_e4m3", ""},
+    {e5m2, "__nv_fp8_e5m2", ""},
     {f16, "__half", "half"},
     {bf16, "__nv_bfloat16", ""},
     {f32, "float", "float"},

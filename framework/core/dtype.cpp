@@ -17,7 +17,9 @@ struct Description {
 };
 
 const Description& describe(DType dtype) {
-  static constexpr std::array<Description, 15> kTypes{{{"f16", 2},
+  static constexpr std::array<Description, 17> kTypes{{{"e4m3", 1},
+                                                       {"e5m2", 1},
+                                                       {"f16", 2},
                                                        {"bf16", 2},
                                                        {"f32", 4},
                                                        {"f64", 8},

@@ -6,6 +6,7 @@
 #include "framework/core/binding.h"
 #include "framework/core/fail.h"
 #include "framework/core/source_paths.h"
+#include "framework/core/variables.h"
 
 namespace kc {
 namespace {
@@ -154,6 +155,11 @@ Call detail::rebind(Call call, const SourceChoice& sources, const Launch& launch
     programs.reserve(call.alternatives.size());
     for (const Invocation& each : call.alternatives) programs.push_back(each.program);
     const std::vector<std::size_t> picked = sources.among(programs);
+    for (const std::size_t i : picked) {
+      if (call.alternatives[i].variables.empty()) continue;
+      fail("with() would drop the variables of {}; call it before with_variable()",
+           programs[i].name());
+    }
     Invocation invocation = bind_arguments(call.buffers, launch, arguments);
     align_outputs(invocation, call.alternatives.front());
     for (const std::size_t i : picked) {
@@ -161,6 +167,11 @@ Call detail::rebind(Call call, const SourceChoice& sources, const Launch& launch
       call.alternatives[i] = invocation;
     }
   });
+  return call;
+}
+
+Call detail::with_variable(Call call, const std::string& name, const Value& contents) {
+  on_behalf_of(call.kernel, [&] { bind_variable_in_sources(call, name, contents); });
   return call;
 }
 

@@ -10,6 +10,10 @@ namespace {
 /// Repeated to eight bytes.
 std::uint64_t poison_pattern(DType dtype) {
   switch (dtype) {
+    case e4m3:  // Its only NaN but the one that conversions give.
+      return 0xFFFFFFFFFFFFFFFF;
+    case e5m2:
+      return 0xFDFDFDFDFDFDFDFD;
     case f16:
       return 0x7EA5'7EA5'7EA5'7EA5;
     case bf16:

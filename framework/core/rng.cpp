@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/integer.hpp>
 #include <limits>
 #include <numbers>
 
@@ -123,9 +124,7 @@ long double round_up(long double bound) {
   if constexpr (std::is_integral_v<T>) {
     return std::ceil(bound);
   } else {
-    using Bits =
-        std::conditional_t<sizeof(T) == 2, std::uint16_t,
-                           std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
+    using Bits = typename boost::uint_t<8 * sizeof(T)>::exact;
     const T nearest = round_to<T>(bound);
     if (widened(nearest) >= bound) return widened(nearest);
     const auto bits = static_cast<Bits>(std::bit_cast<Bits>(nearest) + (bound > 0 ? 1 : -1));
@@ -192,7 +191,7 @@ AnyTensor Rng::normal(DType dtype, const Shape& shape, double mean, double stdde
          mean, stddev);
   }
   AnyTensor tensor = allocate_tensor(ElementType::of(dtype), shape);
-  with_type(part_type(dtype), [&]<class T>() {
+  with_type<fp8_e4m3, fp8_e5m2, half, bfloat16, float, double>(part_type(dtype), [&]<class T>() {
     fill_floats<T>(tensor, next_key(),
                    [&](const Words& bits) { return normal_block(bits, mean, stddev); });
   });

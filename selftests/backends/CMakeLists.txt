@@ -5,13 +5,14 @@ kc_add_selftest(backends_test SOURCES cuda_test.cpp execute_test.cpp opencl_test
                 LIBRARIES kernelcheck::backends stand_in_cuda)
 target_compile_definitions(backends_test PRIVATE STAND_IN_CUDA="$<TARGET_FILE:stand_in_cuda>")
 
-kernelcheck_add_test(every_backend_test SOURCES every_backend_test.cpp
+kernelcheck_add_test(every_backend_test SOURCES every_backend_test.cpp images_test.cpp
                      PROPERTIES ENVIRONMENT ${kc_test_environment})
 kc_own_target(every_backend_test)
 target_compile_options(every_backend_test PRIVATE -O0)
 
 if(KC_NVCC)
   target_compile_definitions(every_backend_test PRIVATE WITH_CUDA)
+  target_sources(every_backend_test PRIVATE variables_test.cpp)
   file(REAL_PATH ${KC_NVCC} nvcc)
   cmake_path(GET nvcc PARENT_PATH toolkit_bin)
   find_program(KC_PTXAS ptxas HINTS ${toolkit_bin})

@@ -128,6 +128,60 @@ TEST_F(Cuda, PassesNullEmptyAndStoredPointers) {
   EXPECT_THAT(driver.calls, Contains("cuLaunchKernel"));
 }
 
+TEST_F(Cuda, SetsAndReadsVariablesForOneLaunch) {
+  const Kernel kernel{"k", Source::text(Language::ptx, R"(.version 8.7
+      .target sm_80
+      .address_size 64
+      .global .u32 counter = 7;
+      .const .u32 step = 1;
+      .visible .entry k() { .reg .u32 n; ld.const.u32 n, [step]; red.global.add.u32 [counter], n; })")};
+  driver.variables["step"] = {std::byte{1}, {}, {}, {}};
+  int total = 0;
+  driver.kernel = [&](const stand_in::Launch&) {
+    total = *driver.at<int>(driver.variable_addresses["counter"]) +=
+        *driver.at<int>(driver.variable_addresses["step"]);
+    return kSuccess;
+  };
+  auto counter = full({1}, 100);
+  const Result result =
+      run(kernel({}).with_variable("counter", inout(counter)).with_variable("step", 20));
+  EXPECT_EQ(Tensor<int>(result.output("counter"))[0], 120);
+  run(kernel({}));
+  EXPECT_EQ(total, 8);
+}
+
+TEST_F(Cuda, LaunchesCooperativelyOnlyWhatSynchronizesTheGrid) {
+  const Source source = Source::text(Language::ptx, R"(.version 8.7
+      .target sm_80
+      .address_size 64
+      .func meet() { .reg .u32 high; mov.u32 high, %envreg1; ret; }
+      .visible .entry together() { call meet; ret; }
+      .visible .entry apart() { ret; })");
+  run(Kernel{"apart", source}({}));
+  EXPECT_THAT(driver.calls, Not(Contains("cuLaunchCooperativeKernel")));
+  driver.calls.clear();
+  run(Kernel{"together", source}({}));
+  EXPECT_THAT(driver.calls,
+              AllOf(Contains("cuLaunchCooperativeKernel"), Not(Contains("cuLaunchKernel"))));
+  fail("cuLaunchCooperativeKernel", kCooperativeLaunchTooLarge);
+  EXPECT_THAT(refusal(Kernel{"together", source}({})), HasSubstr("must fit on the card at once"));
+}
+
+TEST_F(Cuda, DescribesImagesAndTheGlobalOffset) {
+  driver.variables["kc_opencl_launch"].resize(32);
+  driver.kernel = [&](const stand_in::Launch& launch) {
+    const auto* offset = driver.at<Address>(driver.variable_addresses["kc_opencl_launch"], 4);
+    EXPECT_THAT(std::vector(offset, offset + 4), ElementsAre(3, 4, 0, 2));
+    const Address* descriptor = driver.at<Address>(launch.parameter<Address>(1), 2);
+    *driver.at<float>(descriptor[0] + descriptor[1]) = 5;
+    return kSuccess;
+  };
+  auto pixels = zeros<float>({2, 2});
+  const Result result = run(Kernel{"store", "kernels/images.cl"}(
+      nd_range({1, 1}).with_offset(3, 4), in(zeros<float>({4})), image(inout(pixels))));
+  EXPECT_THAT(elements(Tensor<float>(result.output("image"))), ElementsAre(0, 0, 5, 0));
+}
+
 TEST_F(Cuda, LoadsOnceAndResetsGlobalsForEachLaunchOnAnyThread) {
   std::vector<int> seen;
   driver.kernel = [&](const stand_in::Launch&) {
@@ -250,7 +304,8 @@ TEST_F(Cuda, HandsTheDriverPtxThatAssembles) {
   const Kernel nothing{"nothing", {"kernels/forms.cl", "kernels/forms.cu"}};
   EXPECT_THAT(run(nothing({})).sources, ElementsAre("forms.cu"));
   run(nothing.only(Language::opencl_c)({}));
-  ASSERT_EQ(driver.loaded_ptx.size(), 2);
+  run(Kernel{"load", "kernels/images.cl"}({}, image(in(zeros<float>({1, 1}))), nullptr));
+  ASSERT_EQ(driver.loaded_ptx.size(), 3);
   const ScratchFolder folder;
   for (const std::string& ptx : driver.loaded_ptx) {
     write_file(folder.path() / "k.ptx", ptx);

@@ -221,9 +221,52 @@ TEST_P(OpenClC, WorkDimensionIsTheRankOfTheLaunch) {
   }
 }
 
+TEST_P(OpenClC, GlobalOffsetMovesTheIds) {
+  const Kernel ids{"ids", Source::text(Language::opencl_c, R"(
+    kernel void ids(global long* y) {
+      y += 6 * get_group_id(0);
+      for (int d = 0; d < 3; ++d) {
+        y[d] = get_global_id(d);
+        y[3 + d] = get_global_offset(d);
+      }
+    })")};
+  auto y = empty<std::int64_t>({2, 6});
+  run(ids(nd_range({2, 1, 1}, {1, 1, 1}).with_offset(5, 0, 70000), out(y)));
+  EXPECT_THAT(elements(y), ElementsAre(5, 0, 70000, 5, 0, 70000, 6, 0, 70000, 5, 0, 70000));
+  const auto refusal = [&](const Launch& launch) {
+    return message_of<Error>([&] { execute(device(), ids(launch, out(y))); });
+  };
+  EXPECT_THAT(refusal({.global_offset = {-1}}), HasSubstr("along x is -1, but must be from 0"));
+  EXPECT_THAT(refusal({.global_offset = {INT64_MAX}}), HasSubstr("but must be from 0"));
+  EXPECT_THAT(refusal({.global_offset = {0, 1}}), HasSubstr("the launch has no y"));
+}
+
 #ifdef WITH_CUDA
 class CudaC : public KernelTest<> {};
 KC_INSTANTIATE(CudaC);
+
+TEST_P(CudaC, HasNoGlobalOffset) {
+  const Kernel nothing{"nothing", "kernels/forms.cu"};
+  run(nothing(kOneThread.with_offset(0)));
+  const Call call = nothing(kOneThread.with_offset(1));
+  EXPECT_THAT(message_of<Error>([&] { execute(device(), call); }),
+              HasSubstr("a global offset, which CUDA C++ lacks"));
+}
+
+TEST_P(CudaC, TakesEightBitFloats) {
+  const Kernel negate = Kernel{"negate", Source::text(Language::cuda, R"(
+    #include <cuda_fp8.h>
+    __global__ void negate(const T* x, __nv_fp8x2_e5m2* y, __nv_fp8_e5m2 high) {
+      y->__x = (x->__x ^ 0x80) | high.__x << 8;
+    })")};
+  const auto x = full({1}, fp8_e5m2(3));
+  auto y = empty<fp8_e5m2>({2});
+  run(negate.define("T", e5m2)(kOneThread, in(x), out(y), fp8_e5m2(0.5)));
+  EXPECT_THAT(y, AllClose(std::vector{-3.0, 0.5}, {.atol = 0}));
+  const Call mixed = negate.define("T", e4m3)(kOneThread, in(x), out(y), fp8_e5m2(0));
+  EXPECT_THAT(message_of<Error>([&] { execute(device(), mixed); }),
+              HasSubstr("pass a tensor of kc::fp8_e4m3"));
+}
 
 TEST_P(CudaC, EveryLaunchStartsWithFreshGlobals) {
   const Kernel count_launches{"count_launches", "kernels/forms.cu"};

@@ -80,8 +80,20 @@ TEST_F(OpenCl, MistakesNameTheirCause) {
   EXPECT_THAT(refusal(kAddOne.with_options({.flags = {"--no-such-flag"}})({})),
               HasSubstr("CL_INVALID_BUILD_OPTIONS"));
   EXPECT_THAT(refusal(kAddOne({}, in(zeros<float>({1})), nullptr, 1, 1)), HasSubstr("const int*"));
-  EXPECT_THAT(refusal<Unsupported>(kernel_from("kernel void k(read_only image2d_t i) {}")({}, 0)),
-              HasSubstr("image2d_t"));
+  EXPECT_THAT(refusal<Unsupported>(kernel_from("kernel void k(read_only image3d_t i) {}")({}, 0)),
+              HasSubstr("image3d_t"));
+}
+
+TEST_F(OpenCl, ImagesThatTheDeviceCannotHoldAreUnavailable) {
+  const Kernel kernel = kernel_from("kernel void k(read_only image2d_t x, global float* y) {}");
+  auto pixels = zeros<float>({2, 2});
+  EXPECT_THAT(
+      refusal<Unavailable>(kernel({}, image(in(pixels), {ChannelOrder::luminance}), nullptr)),
+      HasSubstr("lacks the format of x (CL_LUMINANCE, CL_FLOAT)"));
+  EXPECT_THAT(refusal<Unavailable>(kernel({}, image(in(zeros<float>({1, 1 << 20}))), nullptr)),
+              HasSubstr("x is 1048576 wide"));
+  EXPECT_THAT(refusal<Unavailable>(kernel({}, image(in(pixels)), inout(pixels))),
+              HasSubstr("shares pixels"));
 }
 
 TEST_F(OpenCl, SizesOfStructsAndTypedefsAreChecked) {

@@ -48,10 +48,19 @@ std::string describe(const Invocation& source) {
   std::string text = fmt::format("\n{}\ngrid {} block {} shared {} any {}",
                                  describe(source.program), to_string(launch.grid),
                                  to_string(launch.block), launch.shared_bytes, launch.any_block);
+  text += fmt::format(" offset {}", fmt::join(launch.global_offset, ","));
+  for (const BoundVariable& variable : source.variables) {
+    text += fmt::format("\nvariable '{}' region {}", variable.name, variable.region);
+  }
   for (const Argument& argument : source.arguments) {
     text += fmt::format("\nargument '{}' kind {} {} {} local {}", argument.name,
                         static_cast<int>(argument.kind), to_string(argument.type),
                         hex(argument.bytes), argument.local_bytes);
+    const auto& [normalized, addressing, filter] = argument.sampler;
+    text += fmt::format(" image {} {} {} sampler {} {} {}", argument.image_rank,
+                        argument.format.order ? to_string(*argument.format.order) : "",
+                        argument.format.normalized, normalized, to_string(addressing),
+                        to_string(filter));
     for (const Relocation& pointer : argument.relocations) text += describe(pointer);
   }
   for (const Region& region : source.regions) text += describe(region);

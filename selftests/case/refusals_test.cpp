@@ -22,6 +22,25 @@ class CaseRefusals : public CaseTest {
   }
 };
 
+TEST_F(CaseRefusals, OfImagesSamplersAndEightBitFloats) {
+  expect_of_arguments({
+      {R"("dir": "out", "buffer": "x", "image": {})", ".image: a 2D image has the shape"},
+      {R"("dir": "out", "buffer": "x", "image": {"order": "rgb"})", ".image.order: "},
+      {R"("type": "f32", "value": 1, "image": {})", ".image: only a tensor can be one"},
+      {R"("sampler": {"addressing": "repeat"})", ".sampler: a sampler with the addressing repeat"},
+      {R"("type": "e4m3", "value": 500)", ".value: expected a value that fits e4m3"},
+      {R"("type": "e4m3", "value": "inf")", ".value: expected a value that fits e4m3"},
+  });
+}
+
+TEST_F(CaseRefusals, OfVariablesAndOffsets) {
+  EXPECT_ERROR("variables: a host cannot reach", read(with_arguments("", R"("variables": [],)")));
+  EXPECT_ERROR("global_offset[1]: ", read(with_arguments("", R"("global_offset": [0, -1],)")));
+  EXPECT_ERROR(R"(for one value, give the "shape" [])",
+               read(R"({"source": "k.cu", "entry": "k", "global": 1, "args": [],
+                        "variables": [{"name": "n", "type": "i32", "value": 1}]})"));
+}
+
 TEST_F(CaseRefusals, OfTheDocument) {
   const std::string program = R"("source": "k.cl", "entry": "k", "args": [])";
   const std::vector<Mistake> mistakes{
@@ -65,7 +84,7 @@ TEST_F(CaseRefusals, OfValues) {
   expect_of_arguments({
       {R"("type": "f32", "valeu": 1)", R"(.valeu: unknown key; did you mean "value"?)"},
       {R"("type": "f32", "value": 1, "value": 2)", ".value: this key is given twice"},
-      {R"("type": "float", "value": 1)", R"(.type: "float" is unknown; choose from f16)"},
+      {R"("type": "float", "value": 1)", R"(.type: "float" is unknown; choose from e4m3)"},
       {R"("type": "f32")", ".value: missing"},
       {R"("type": "f32", "value": "1")", ".value: expected a number without quotes"},
       {R"("type": "f32", "value": null)", ".value: expected a number"},

@@ -37,11 +37,35 @@ TEST_F(RoundTrip, Values) {
 }
 
 TEST_F(RoundTrip, EveryBitOfEveryElementType) {
-  for (DType dtype = f16; dtype != structure; dtype = DType(static_cast<int>(dtype) + 1)) {
+  for (DType dtype = e4m3; dtype != structure; dtype = DType(static_cast<int>(dtype) + 1)) {
     const ElementType type = ElementType::of(dtype);
     const AnyTensor bits = Rng(1).uniform(u8, {2000 * type.size}, 0, 255);
     expect_of_arguments(in(AnyTensor::copy_of(type, {40, 50}, bits.storage->bytes())));
   }
+}
+
+TEST_F(RoundTrip, EveryEightBitFloat) {
+  std::vector<Value> values;
+  for (int bits = 0; bits < 256; ++bits) {
+    values.push_back(value(fp8_e4m3::from_bits(bits)));
+    values.push_back(value(fp8_e5m2::from_bits(bits)));
+  }
+  expect_of(kernel.call({}, values));
+}
+
+TEST_F(RoundTrip, ImagesSamplersAndOffsets) {
+  expect_of_arguments(image(in(x.slice(1, 1, 3), "x")), image_1d(out(y.reshape({12, 2}))),
+                      image(in(zeros<std::uint8_t>({1, 2, 4})), {ChannelOrder::bgra, true}),
+                      Sampler{}, sampler({true, Addressing::mirrored_repeat, Filter::linear}, "s"));
+  expect_of(kernel(nd_range({4, 4}).with_offset(0, 7)));
+}
+
+TEST_F(RoundTrip, Variables) {
+  expect_of(Kernel{"k", {"k.cu", "k.ptx"}}({}, in(x, "x"))
+                .with_variable("table", in(x))
+                .with_variable("ns::y", out(y))
+                .with_variable("rows", pointers({in(x), nullptr})));
+  expect_of(Kernel{"k", {"k.cl", "k.cu"}}({}, out(y)).with_variable("n", 5));
 }
 
 TEST_F(RoundTrip, Directions) {

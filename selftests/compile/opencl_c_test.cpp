@@ -137,17 +137,21 @@ TEST_F(OpenClC, WerrorJudgesTheSourceAndNotAnOptionThatClangIgnores) {
 
 TEST_F(OpenClC, AMissingBuiltinFailsOnlyTheKernelsThatCallIt) {
   Program program = program_of("k.cl", R"(
-    __attribute__((noinline)) float4 fetch(read_only image2d_t image) { return read_imagef(image, (int2)0); }
-    kernel void k(read_only image2d_t image, global float4* y) { *y = fetch(image); }
+    __attribute__((noinline)) float4 fetch(read_only image3d_t image) { return read_imagef(image, (int4)0); }
+    kernel void volume(read_only image3d_t image, global float4* y) { *y = fetch(image); }
+    float absent(void);
+    kernel void k(global float* y) { *y = absent(); }
     kernel void prints(float4 v) { printf("%f", v); }
     kernel void fine(global int* y) { *y = 1; })");
-  EXPECT_THAT(refusal<Unsupported>(program), HasSubstr("k in k.cl calls read_imagef("));
+  EXPECT_THAT(refusal<Unsupported>(program), HasSubstr("k in k.cl calls absent"));
+  program.entry = "volume";
+  EXPECT_THAT(refusal<Unsupported>(program), HasSubstr("image is of type read_only image3d_t"));
   program.entry = "prints";
   EXPECT_THAT(refusal<Unsupported>(program), HasSubstr("gives printf a vector that its format"));
   program.entry = "fine";
   expect_assembles(*compile_to_ptx(program));
   program.entry = "fetch";
-  EXPECT_EQ(refusal(program), "k.cl has no kernel named 'fetch'; it has fine, k, prints");
+  EXPECT_EQ(refusal(program), "k.cl has no kernel named 'fetch'; it has fine, k, prints, volume");
 }
 
 }  // namespace

@@ -64,8 +64,10 @@ TEST(Arguments, ValuesKeepTheirTypeAndBytes) {
   EXPECT_EQ(read<Node>(arguments[2].bytes.data()).n, 9);
   EXPECT_EQ(read<std::uint16_t>(arguments[3].bytes.data()), 0x3C00);
   EXPECT_EQ(arguments[3].name, "a");
-  EXPECT_THAT(arguments[4], FieldsAre(Kind::null, "", _, testing::SizeIs(8), ElementsAre(), 0));
-  EXPECT_THAT(arguments[5], FieldsAre(Kind::local, "", _, ElementsAre(), ElementsAre(), 32));
+  EXPECT_THAT(arguments[4],
+              FieldsAre(Kind::null, "", _, testing::SizeIs(8), ElementsAre(), 0, _, _, _));
+  EXPECT_THAT(arguments[5],
+              FieldsAre(Kind::local, "", _, ElementsAre(), ElementsAre(), 32, _, _, _));
   EXPECT_ERROR("cannot hold the value 300", scalar(u8, 300));
   EXPECT_ERROR("at least one", local(0));
 }

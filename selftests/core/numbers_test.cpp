@@ -42,6 +42,40 @@ double distance_from(double (*cdf)(double), std::vector<double> sample) {
 
 double normal_cdf(double x) { return std::erfc(-x / std::sqrt(2.0)) / 2; }
 
+template <class T>
+void expect_ties_to_even() {
+  for (int bits = 0; bits < std::numeric_limits<T>::max().bits; ++bits) {
+    const double low = T::from_bits(bits);
+    const double middle = (low + T::from_bits(bits + 1)) / 2;
+    EXPECT_EQ(cast_one<T>(-low).bits, bits | 0x80);
+    EXPECT_EQ(cast_one<T>(std::nextafter(middle, 0)).bits, bits);
+    EXPECT_EQ(cast_one<T>(middle).bits, bits + bits % 2);
+    EXPECT_EQ(cast_one<T>(std::nextafter(middle, 1e9)).bits, bits + 1);
+  }
+}
+
+TEST(Cast, EightBitFloatsRoundToEvenAndSaturate) {
+  expect_ties_to_even<fp8_e4m3>();
+  expect_ties_to_even<fp8_e5m2>();
+  EXPECT_EQ(fp8_e4m3::from_bits(1), 0x1p-9F);
+  EXPECT_EQ(fp8_e5m2::from_bits(1), 0x1p-16F);
+  EXPECT_EQ(std::numeric_limits<fp8_e4m3>::epsilon(), 0.125F);
+  EXPECT_EQ(std::numeric_limits<fp8_e5m2>::epsilon(), 0.25F);
+  EXPECT_EQ(cast_one<fp8_e4m3>(1000), 448.0F);
+  EXPECT_EQ(cast_one<fp8_e5m2>(-INFINITY), -57344.0F);
+  EXPECT_EQ(cast_one<fp8_e4m3>(NAN).bits, 0x7F);
+  EXPECT_EQ(cast_one<float>(fp8_e5m2::from_bits(0xFC)), -INFINITY);
+  EXPECT_EQ(testing::PrintToString(full({1}, fp8_e4m3(1.3))), "e4m3[1] {1.25}");
+  EXPECT_EQ(testing::PrintToString(empty<fp8_e4m3>({1})), "e4m3[1] {nan}");
+  EXPECT_EQ(testing::PrintToString(empty<fp8_e5m2>({1})), "e5m2[1] {nan}");
+}
+
+TEST(Rng, MakesEightBitFloats) {
+  EXPECT_THAT(distinct(Rng(0).uniform<fp8_e4m3>({99}, 0.95, 1.3).cast<float>()),
+              ElementsAre(1, 1.125, 1.25));
+  EXPECT_THAT(distinct(Rng(0).normal<fp8_e5m2>({9}, 3, 0.01).cast<float>()), ElementsAre(3));
+}
+
 TEST(Cast, RoundsOnce) {
   EXPECT_EQ(cast_one<half>(1 + 0x1p-11), 1.0F);
   EXPECT_EQ(cast_one<half>(1 + 0x1p-11 + 0x1p-40), 1 + 0x1p-10F);

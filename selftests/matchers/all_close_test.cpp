@@ -38,12 +38,19 @@ TEST(AllClose, DefaultToleranceFollowsTheActualsType) {
     double rejected;
   };
   for (const auto [dtype, accepted, rejected] :
-       {Case{f16, 3e-3, 5e-3}, Case{bf16, 2.4e-2, 4e-2}, Case{f32, 1.9e-4, 2.1e-4},
-        Case{c64, 1.9e-4, 2.1e-4}, Case{f64, 1.9e-12, 2.1e-12}, Case{c128, 1.9e-12, 2.1e-12}}) {
+       {Case{e4m3, 0.125, 0.25}, Case{e5m2, 0.25, 0.5}, Case{f16, 3e-3, 5e-3},
+        Case{bf16, 2.4e-2, 4e-2}, Case{f32, 1.9e-4, 2.1e-4}, Case{c64, 1.9e-4, 2.1e-4},
+        Case{f64, 1.9e-12, 2.1e-12}, Case{c128, 1.9e-12, 2.1e-12}}) {
     SCOPED_TRACE(dtype);
     EXPECT_THAT(of<double>({1 + accepted}).any().cast(dtype), AllClose(std::vector{1.0}));
     EXPECT_THAT(of<double>({1 + rejected}).any().cast(dtype), Not(AllClose(std::vector{1.0})));
   }
+}
+
+TEST(AllClose, GivesEightBitFloatsNoShareOfTheMedian) {
+  const std::vector<float> expected{1, 64, 64};
+  EXPECT_THAT(of<double>({0, 64, 64}).any().cast(e4m3), Not(AllClose(expected)));
+  EXPECT_THAT(failure(empty<fp8_e5m2>({3}), AllClose(expected)), HasSubstr("never written"));
 }
 
 TEST(AllClose, AllowsErrorNearZeroByTheMedian) {

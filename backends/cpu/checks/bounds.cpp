@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "backends/cpu/checks/image_faults.h"
+
 namespace kc::cpu {
 namespace {
 
@@ -60,6 +62,7 @@ std::string BoundsCheck::describe_overrun(const Warp& warp, const StrayAccess& s
 }
 
 void BoundsCheck::on_stray_access(Warp& warp, const StrayAccess& stray) {
+  if (report_image_fault(report_, warp, stray)) return;
   const FindingKind kind =
       is_inside(stray) ? FindingKind::input_modified : FindingKind::out_of_bounds;
   report_.add({.kind = kind, .site = warp.site_of(*stray.op), .detail = Report::id_of(stray.array)},

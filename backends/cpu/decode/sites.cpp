@@ -48,6 +48,8 @@ std::uint32_t SiteTable::intern(Site site) {
   std::vector<std::pair<std::string, int>> key;
   key.reserve(site.lines.size());
   for (const Location& line : site.lines) key.emplace_back(line.file, line.line);
+  // A function with no source lines has those of the PTX, under the user's path.
+  if (!site.is_users) key.emplace_back();
   const auto [known, is_new] = known_.emplace(std::move(key), sites_.size());
   if (is_new) sites_.push_back(std::move(site));
   return known->second;

@@ -74,7 +74,8 @@ std::uint64_t VariableTable::address_of(const ptx::Variable& variable) {
   if (variable.space == Space::reg || variable.space == Space::param) {
     throw Error(fmt::format("'{}' has no address", name));
   }
-  const std::uint64_t address = add(variable.space, {name, variable.size, variable.initial_bytes});
+  const std::uint64_t address =
+      add(variable.space, {name, variable.size, variable.initial_bytes, variable.name});
   unfinished_.push_back(&variable);
   return addresses_[&variable] = address;
 }

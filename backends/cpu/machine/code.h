@@ -29,6 +29,7 @@ struct Variable {
   std::string name;  ///< As the source has it; empty where the compiler keeps none.
   std::uint64_t size = 0;
   std::vector<std::byte> initial_bytes;  ///< May be shorter than `size`; the rest is zero.
+  std::string symbol;                    ///< Of a variable that the PTX declares.
 };
 
 /// The parameter bytes begin with the contents of `kOpenClLaunchVariable`.

@@ -46,7 +46,7 @@ struct AnyTensor {
   /// Row-major, keeping the mask.
   AnyTensor compact() const;
   /// Row-major, keeping the mask. Floats round to nearest even, once; into an integer they
-  /// truncate. A value that the integer type cannot hold throws.
+  /// truncate. A value that the integer type cannot hold throws; the 8-bit floats saturate.
   AnyTensor cast(DType dtype) const;
 
   /// Copies `source`, of the same type and shape, into the included elements.

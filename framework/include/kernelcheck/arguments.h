@@ -120,6 +120,15 @@ Value local(std::int64_t count, std::string name = {}) {
   return detail::local(element_type_of<T>, count, std::move(name));
 }
 
+/// For an OpenCL `image2d_t`: a tensor of shape {height, width} or {height, width, channels}, whose
+/// rows may have gaps between them. Throws if OpenCL has no such image.
+Value image(Pointer pixels, ImageFormat format = {});
+/// For an `image1d_t` or an `image1d_buffer_t`: a tensor of shape {width} or {width, channels}.
+Value image_1d(Pointer pixels, ImageFormat format = {});
+
+/// A `Sampler` passes as it is too; this is for a name.
+Value sampler(Sampler settings = {}, std::string name = {});
+
 /// A number, enum or struct. These pass as they are too; this is for a name or `set_pointer`.
 template <class T>
 Value value(const T& object, std::string name = {}) {
@@ -141,6 +150,7 @@ namespace detail {
 
 inline Value to_value(const Value& argument) { return argument; }
 inline Value to_value(const Pointer& argument) { return argument; }
+inline Value to_value(const Sampler& argument) { return sampler(argument); }
 inline Value to_value(std::nullptr_t) { return Pointer(nullptr); }
 template <class T>
 Value to_value(const T& argument) {

@@ -2,6 +2,7 @@
 
 #include <kernelcheck/allowed_finding.h>
 #include <kernelcheck/any_tensor.h>
+#include <kernelcheck/image.h>
 #include <kernelcheck/launch.h>
 #include <kernelcheck/program.h>
 
@@ -46,16 +47,26 @@ struct Relocation {
 };
 
 struct Argument {
-  enum class Kind { value, pointer, null, local };
+  enum class Kind { value, pointer, null, local, image, sampler };
 
   Kind kind = Kind::value;
   std::string name;  ///< Empty unless the test gave one.
   ElementType type;  ///< Of the value, or of the elements pointed to.
-  /// The value; eight zeros for `pointer` and `null`; nothing for `local`.
+  /// The value; eight zeros for `pointer`, `null` and `image`; nothing for the rest.
   std::vector<std::byte> bytes;
-  /// One for `pointer`, and one for each pointer inside a `value`.
+  /// One for `pointer` and `image`, and one for each pointer inside a `value`.
   std::vector<Relocation> relocations;
   std::size_t local_bytes = 0;
+  int image_rank = 0;
+  ImageFormat format;  ///< Of an `image`, with its order set.
+  Sampler sampler;
+};
+
+/// A `__device__` or `__constant__` variable, whose bytes are those of a region's whole buffer.
+struct BoundVariable {
+  std::string name;
+  std::size_t region = 0;  ///< Index into `Invocation::regions`.
+  std::string symbol;      ///< In the PTX. Set by `resolve_variables`.
 };
 
 /// One source of a kernel, with the launch and arguments that it takes.
@@ -70,6 +81,7 @@ struct Invocation {
   std::vector<Argument> arguments;
   std::vector<Region> regions;
   std::vector<StoredPointer> stored_pointers;
+  std::vector<BoundVariable> variables;
 
   /// Whether the kernel may store to some part of `buffer`.
   bool writes(std::size_t buffer) const;
@@ -111,6 +123,11 @@ struct Call {
   template <class... Args>
   [[nodiscard]] Call with(const SourceChoice& sources, const Launch& launch,
                           const Args&... args) const;
+
+  /// This call, with a `__device__` or `__constant__` variable of its CUDA C++ and PTX sources
+  /// standing for `contents`: a tensor with a direction, or a value. Also defined there.
+  template <class T>
+  [[nodiscard]] Call with_variable(const std::string& name, const T& contents) const;
 };
 
 /// The bytes of `buffer` that hold a value when the kernel starts: `in` and `inout` regions, and

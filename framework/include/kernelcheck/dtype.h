@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kernelcheck/fp8.h>
 #include <kernelcheck/padding.h>
 
 #include <bit>
@@ -23,6 +24,8 @@ using bfloat16 = Eigen::bfloat16;
 
 /// `c64` and `c128` are complex, of two `f32` and two `f64`. `structure` is any plain struct.
 enum class DType : std::uint8_t {
+  e4m3,
+  e5m2,
   f16,
   bf16,
   f32,
@@ -45,6 +48,7 @@ std::string_view to_string(DType dtype);
 std::ostream& operator<<(std::ostream& stream, DType dtype);
 
 constexpr bool is_float(DType dtype) { return dtype <= f64; }
+constexpr bool is_fp8(DType dtype) { return dtype == e4m3 || dtype == e5m2; }
 constexpr bool is_complex(DType dtype) { return dtype == c64 || dtype == c128; }
 constexpr bool is_integer(DType dtype) { return dtype >= i8 && dtype <= u64; }
 constexpr bool is_signed_integer(DType dtype) { return dtype >= i8 && dtype <= i64; }
@@ -82,7 +86,11 @@ consteval DType dtype_of() {
   static_assert(!std::is_pointer_v<T>,
                 "a kernel cannot use a host pointer; pass kc::in(tensor) or kc::out(tensor)");
   static_assert(!std::is_same_v<T, long double>, "no device has long double");
-  if constexpr (std::is_same_v<T, half>) {
+  if constexpr (std::is_same_v<T, fp8_e4m3>) {
+    return e4m3;
+  } else if constexpr (std::is_same_v<T, fp8_e5m2>) {
+    return e5m2;
+  } else if constexpr (std::is_same_v<T, half>) {
     return f16;
   } else if constexpr (std::is_same_v<T, bfloat16>) {
     return bf16;

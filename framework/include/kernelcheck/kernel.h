@@ -71,12 +71,18 @@ class Kernel {
 namespace detail {
 Call rebind(Call call, const SourceChoice& sources, const Launch& launch,
             std::span<const Value> arguments);
+Call with_variable(Call call, const std::string& name, const Value& contents);
 }  // namespace detail
 
 template <class... Args>
 Call Call::with(const SourceChoice& sources, const Launch& launch, const Args&... args) const {
   return detail::rebind(*this, sources, launch,
                         std::array<Value, sizeof...(Args)>{detail::to_value(args)...});
+}
+
+template <class T>
+Call Call::with_variable(const std::string& name, const T& contents) const {
+  return detail::with_variable(*this, name, detail::to_value(contents));
 }
 
 }  // namespace kc

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -41,7 +42,14 @@ struct Launch {
   std::size_t shared_bytes = 0;  ///< CUDA's dynamic shared memory. OpenCL C takes `kc::local`.
   /// Only `grid * block` matters, and a block that suits the kernel is chosen when it runs.
   bool any_block = false;
+  /// What OpenCL adds to each global id, x first. Other languages have none.
+  std::array<std::int64_t, 3> global_offset{};
 
+  [[nodiscard]] Launch with_offset(std::int64_t x, std::int64_t y = 0, std::int64_t z = 0) const {
+    Launch moved = *this;
+    moved.global_offset = {x, y, z};
+    return moved;
+  }
   int rank() const { return grid.rank > block.rank ? grid.rank : block.rank; }
 };
 

@@ -10,8 +10,8 @@ namespace kc {
 /// doubles `f64`, and raw bytes (`V12`) structs. Throws `Error`, naming the file and the cause.
 AnyTensor read_npy(const std::string& path);
 
-/// Writes every element in row-major order, whatever the mask. NumPy has no `bf16`, so that is
-/// widened to `f32`, which keeps every bit. Structs are written as raw bytes.
+/// Writes every element in row-major order, whatever the mask. NumPy has no `bf16` or 8-bit float,
+/// so those are widened to `f32`, which keeps every bit. Structs are written as raw bytes.
 void write_npy(const std::string& path, const AnyTensor& tensor);
 
 }  // namespace kc

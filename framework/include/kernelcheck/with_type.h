@@ -21,8 +21,8 @@ decltype(auto) call_with_type(DType dtype, Body& body) {
 }  // namespace detail
 
 /// Calls `body`, such as `[&]<class T>() {...}`, with the one of `Types` that `dtype` stands for,
-/// and returns its result. Throws when there is none. By default `Types` are the four
-/// floating-point types, which takes <kernelcheck/eigen.h>.
+/// and returns its result. Throws when there is none. By default `Types` are the floating-point
+/// types of 16 bits and more, which takes <kernelcheck/eigen.h>.
 template <class... Types, class Body>
 decltype(auto) with_type(DType dtype, Body&& body) {
   if constexpr (sizeof...(Types) == 0) {

@@ -55,6 +55,16 @@ Status copy(void* to, const void* from, std::size_t size) {
   return kSuccess;
 }
 
+Status start(FunctionHandle function, const Launch& launch) {
+  if (!the.modules.contains(key(function))) return misuse("no such function");
+  const unsigned limit = the.dynamic_shared_limit != 0
+                             ? the.dynamic_shared_limit
+                             : kSharedByDefault - the.function_static_shared;
+  if (launch.shared_bytes > limit) return misuse("more shared memory than it opted in to");
+  if (the.kernel) the.kernel_status = the.kernel(launch);
+  return kSuccess;
+}
+
 }  // namespace
 
 State& state() { return the; }
@@ -296,17 +306,19 @@ Status cuLaunchKernel(FunctionHandle function, unsigned grid_x, unsigned grid_y,
                       unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                       StreamHandle, void** parameters, void** extra) {
   return call(__func__, Needs::working_context, [&] {
-    if (!the.modules.contains(key(function))) return misuse("no such function");
     if (extra != nullptr) return misuse("extra");
-    const unsigned limit = the.dynamic_shared_limit != 0
-                               ? the.dynamic_shared_limit
-                               : kSharedByDefault - the.function_static_shared;
-    if (shared_bytes > limit) return misuse("more shared memory than it opted in to");
-    if (the.kernel) {
-      the.kernel_status = the.kernel(
-          {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, parameters});
-    }
-    return kSuccess;
+    return start(function,
+                 {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, parameters});
+  });
+}
+
+Status cuLaunchCooperativeKernel(FunctionHandle function, unsigned grid_x, unsigned grid_y,
+                                 unsigned grid_z, unsigned block_x, unsigned block_y,
+                                 unsigned block_z, unsigned shared_bytes, StreamHandle,
+                                 void** parameters) {
+  return call(__func__, Needs::working_context, [&] {
+    return start(function,
+                 {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, parameters});
   });
 }
 
