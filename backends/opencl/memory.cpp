@@ -18,14 +18,16 @@ class WindowMemory final : public Memory {
                const Invocation& invocation)
       : queue_(queue), invocation_(invocation), windows_(windows_of(call, invocation)) {
     for (const auto& [buffer, begin, end] : windows_) {
-      if (begin == end) {
-        objects_.emplace_back(context, CL_MEM_READ_WRITE, allocation_size(0));
-        continue;
-      }
-      auto* contents = const_cast<std::byte*>(call.buffers[buffer].contents->data());
-      objects_.emplace_back(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, end - begin,
-                            contents + begin);
+      objects_.emplace_back(context, CL_MEM_READ_WRITE, allocation_size(end - begin));
     }
+    const std::vector<std::uint64_t> no_addresses(call.buffers.size());
+    upload_buffers(call, invocation, no_addresses, [&](std::size_t uploaded, auto contents) {
+      for (std::size_t i = 0; i < windows_.size(); ++i) {
+        const auto& [buffer, begin, end] = windows_[i];
+        if (buffer != uploaded || begin == end) continue;
+        queue.enqueueWriteBuffer(objects_[i], CL_TRUE, 0, end - begin, &contents[begin]);
+      }
+    });
   }
 
   void bind(cl::Kernel& kernel, cl_uint index) const override {

@@ -59,11 +59,12 @@ class OpenCl : public testing::Test {
   ScratchFolder scratch_folder;
 };
 
-TEST_F(OpenCl, OutputsStartFromTheSnapshot) {
+TEST_F(OpenCl, OutputsStartAsPoison) {
   auto y = counting(4);
   const Call call = kAddOne({}, in(y.cast<int>()), out(y), 1, 1);
   const Result result = execute(*device, call);
-  EXPECT_THAT(elements(Tensor<int>(result.output("y"))), ElementsAre(1, 1, 2, 3));
+  const int poison = empty<int>({1})[0];
+  EXPECT_THAT(elements(Tensor<int>(result.output("y"))), ElementsAre(1, poison, poison, poison));
   EXPECT_GT(result.timings.kernel_ms, 0);
 }
 
