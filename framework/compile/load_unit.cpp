@@ -180,7 +180,13 @@ LoadedUnit load_ptx(const Program& program) {
   LoadedUnit loaded;
   if (!file.text) loaded.user_files.emplace_back(file.path);
   loaded.unit.ptx = text_of(file);
-  loaded.unit.kernels = kernels_of(ptx::parse(loaded.unit.ptx, file.path));
+  const ptx::Module module = ptx::parse(loaded.unit.ptx, file.path);
+  loaded.unit.kernels = kernels_of(module);
+  // Triton inlines `tl.sum` and its kin from its own library.
+  for (const auto& [number, path] : module.files) {
+    const std::string folder = fs::path(path).parent_path();
+    if (folder.ends_with("triton/language")) loaded.unit.system_folders.push_back(folder);
+  }
   return loaded;
 }
 

@@ -101,6 +101,17 @@ TEST(Bounds, AMisalignedAccessEndsTheLaunch) {
               IsOnly(misaligned, "8 bytes at x[3]", "4 bytes past"));
 }
 
+TEST(Bounds, AFindingInTritonsLibraryNamesTheUsersLine) {
+  const auto findings =
+      findings_of(R"(
+      .loc 1 23 5
+      .loc 2 216 16, function_name sum, inlined_at 1 23 5
+      ld.global.u32 %r0, [%x+1000000];)",
+                  32, R"(.file 1 "mine.py" .file 2 "/site-packages/triton/language/standard.py")");
+  ASSERT_THAT(findings, IsOnly(out_of_bounds));
+  EXPECT_THAT(findings[0].locations, testing::ElementsAre(Location{"mine.py", 23}));
+}
+
 TEST(Termination, EndlessLoopsAreHangs) {
   EXPECT_THAT(findings_of("again: bra again;"), IsOnly(hang, "going round"));
   EXPECT_THAT(findings_of("again: bar.sync 0; bra again;", 64),
