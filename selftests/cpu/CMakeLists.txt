@@ -2,6 +2,6 @@ set(sources arithmetic_test.cpp calls_test.cpp control_flow_test.cpp definedness
     faults_test.cpp matrices_test.cpp mbarrier_test.cpp races_test.cpp
     virtual_gpu.cpp warp_test.cpp)
 if(KC_NVCC)
-  list(APPEND sources cuda_test.cpp)
+  list(APPEND sources cuda_libraries_test.cpp cuda_test.cpp)
 endif()
 kc_add_selftest(cpu_test SOURCES ${sources} LIBRARIES kernelcheck::backends fmt::fmt hwy::hwy)

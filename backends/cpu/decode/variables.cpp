@@ -81,10 +81,11 @@ std::uint64_t VariableTable::address_of(const ptx::Variable& variable) {
 }
 
 std::uint64_t VariableTable::reserved_shared_address() {
-  if (!reserved_shared_) {
-    reserved_shared_ = add(Space::shared, {"(reserved)", kReservedSharedBytes});
+  if (!code_.reserved_shared) {
+    code_.reserved_shared =
+        index_at(Space::shared, add(Space::shared, {"(reserved)", kReservedSharedBytes}));
   }
-  return *reserved_shared_;
+  return cpu::address_of(Space::shared, *code_.reserved_shared);
 }
 
 std::uint64_t VariableTable::grid_barrier_address() {

@@ -37,7 +37,6 @@ class VariableTable {
   std::unordered_map<std::string_view, const ptx::Variable*> by_name_;
   std::unordered_map<const ptx::Variable*, std::uint64_t> addresses_;
   std::vector<const ptx::Variable*> unfinished_;
-  std::optional<std::uint64_t> reserved_shared_;
   std::optional<std::uint64_t> grid_barrier_;
   std::uint64_t total_bytes_ = 0;
 };

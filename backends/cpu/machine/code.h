@@ -95,6 +95,7 @@ struct Code {
   std::size_t parameter_bytes = 0;
   std::array<std::vector<Variable>, kSpaceCount> variables;  ///< By space, then by slot.
   std::optional<std::size_t> dynamic_shared;                 ///< Which shared variable that is.
+  std::optional<std::size_t> reserved_shared;  ///< Likewise, the one that cooperative groups use.
 
   const std::vector<Variable>& variables_in(Space space) const {
     return variables[static_cast<int>(space)];

@@ -14,6 +14,7 @@ std::uint64_t cost_of_ordering(int lanes) { return kCostOfLane * lanes + Clock::
 
 RaceCheck::RaceCheck(const Machine& machine, Report& report, ReadRecording recording)
     : recording_(recording),
+      reserved_shared_(machine.code().reserved_shared),
       kinds_(machine.code()),
       context_{report, order_, kinds_, machine.code().has_handoffs,
                machine.code().has_block_atomics},
@@ -93,6 +94,12 @@ void RaceCheck::on_access(Warp& warp, const Access& access) {
   Shadow* const shadow = shadow_of(warp, access);
   if (shadow == nullptr) return;
   const OpInfo& info = *access.op->info;
+  // Cooperative groups order their own scratch space by shuffles, which PTX does not promise. Their
+  // atomics there still order the user's accesses.
+  if (shadow->is_shared() && access.array->index == reserved_shared_ &&
+      !info.ordering.is_strong()) {
+    return;
+  }
   if (recording_ == ReadRecording::once_written && shadow->is_shared() && info.role == Role::load &&
       !info.ordering.is_strong() && shadow->log.written.empty() &&
       shadow->is_empty(Shadow::kInFlight)) {

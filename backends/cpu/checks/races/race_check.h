@@ -84,6 +84,7 @@ class RaceCheck : public Observer {
   void start_copy(const Event& event);
 
   const ReadRecording recording_;
+  const std::optional<std::size_t> reserved_shared_;
   const Scanner scanner_ = make_scanner();
   HappensBefore order_;
   AccessKinds kinds_;
