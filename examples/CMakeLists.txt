@@ -8,7 +8,7 @@ kc_own_target(examples_test)
 if(KC_NVCC)
   target_compile_definitions(examples_test PRIVATE EXAMPLES_WITH_CUDA)
   target_sources(examples_test PRIVATE block_sort/block_sort_test.cpp
-                 flash_attention/attention_test.cpp)
+                 flash_attention/attention_test.cpp tensor_core_gemm/gemm_test.cpp)
 endif()
 
 # This one must fail, so CTest looks for its report.
