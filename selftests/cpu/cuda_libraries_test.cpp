@@ -147,7 +147,8 @@ TEST(Libcudacxx, SemaphoresAndNarrowAtomicsCount) {
 }
 
 TEST(Libcudacxx, BarriersAndPipelinesOrderCopies) {
-  for (const char* entry : {"reverse_by_barrier", "reverse_by_pipeline"}) {
+  for (const char* entry :
+       {"reverse_by_barrier", "reverse_by_pipeline", "reverse_by_block_pipeline"}) {
     expect_reversal(libcudacxx(entry), {.block = kThreads}, "libcudacxx.cu");
   }
 }

@@ -48,12 +48,16 @@ void lower_mbarrier(FunctionBuilder& builder, Opcode& opcode) {
   if (action.ends_with("wait")) return test_phase(builder, opcode, space, is_relaxed);
   if (action.empty() || !opcode.is_spent()) throw UnknownInstruction{};
 
-  if (action.starts_with("in")) {
-    const auto& operands = builder.operands(action == "init" ? 2 : 1);
-    const Register word = action == "init" ? in_both_counts(builder, widened(builder, operands[1]))
-                                           : builder.literal(0, kDoubleWord);
+  if (action == "init") {
+    const auto& operands = builder.operands(2);
+    const Register word = in_both_counts(builder, widened(builder, operands[1]));
     emit_access(builder, Role::store, space, builder.address(operands[0], space), kDoubleWord,
                 {word});
+  } else if (action == "inval") {
+    // Not a plain store: cuda::pipeline has one lane do this after no more than a `match`.
+    emit_atomic(builder, "atom.exch.b64", in_block(false, false), space,
+                builder.address(builder.operands(1)[0], space), kDoubleWord,
+                {builder.literal(0, kDoubleWord)});
   } else if (action == "pending_count") {
     const auto& operands = builder.operands(2);
     builder.write(operands[0],

@@ -1,3 +1,5 @@
+#include <cooperative_groups.h>
+
 #include <cuda/atomic>
 #include <cuda/barrier>
 #include <cuda/pipeline>
@@ -55,5 +57,17 @@ __global__ void reverse_by_pipeline(const int* x, int* y, bool synchronized) {
   pipeline.producer_commit();
   if (synchronized) pipeline.consumer_wait();
   __syncthreads();
+  y[threadIdx.x] = staged[127 - threadIdx.x];
+}
+
+__global__ void reverse_by_block_pipeline(const int* x, int* y, bool synchronized) {
+  __shared__ int staged[128];
+  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  const auto block = cooperative_groups::this_thread_block();
+  auto pipeline = cuda::make_pipeline(block, &state);
+  pipeline.producer_acquire();
+  cuda::memcpy_async(block, staged, x, sizeof(staged), pipeline);
+  pipeline.producer_commit();
+  if (synchronized) pipeline.consumer_wait();
   y[threadIdx.x] = staged[127 - threadIdx.x];
 }
