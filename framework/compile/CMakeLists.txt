@@ -6,12 +6,13 @@ set(sources
     stored_unit.cpp text.cpp toolchain.cpp watched_file.cpp)
 
 # The families of OpenCL C builtins. Each library is embedded as one text, in this order.
-set(core common work_item math synchronization)
+set(core common work_item math math_corrections synchronization)
 set(extras common integer half conversions async_copy address_space atomics sub_group
            sub_group_non_uniform work_group pixels images)
+set(originals common originals)
 
 set(builtins "")
-foreach(library core extras)
+foreach(library extras core originals)
   set(${library}_source "")
   foreach(family IN LISTS ${library})
     list(APPEND builtins builtins/${family}.cl)

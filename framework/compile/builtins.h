@@ -4,10 +4,11 @@
 
 namespace kc {
 
-/// The OpenCL C in builtins/ makes two libraries, so that most kernels need not load the larger.
+/// The OpenCL C in builtins/, in the order of linking. Each may call later ones, and libclc.
 enum class BuiltinLibrary {
-  core,    ///< Replaces what libclc gets wrong for PTX.
-  extras,  ///< Adds what libclc lacks, and the conversions. It calls `core` and libclc.
+  extras,     ///< What libclc lacks, and what rounds or saturates. Most kernels need none of it.
+  core,       ///< Replaces what libclc gets wrong for PTX.
+  originals,  ///< Lets `core` call what it replaces.
 };
 
 std::string_view builtins_source(BuiltinLibrary library);

@@ -92,7 +92,7 @@ const Arguments& opencl_dialect() {
 
 std::string provide_builtins(BuiltinLibrary library, const Toolchain& toolchain,
                              const std::filesystem::path& folder) {
-  std::string name = library == BuiltinLibrary::core ? "builtins.bc" : "extras.bc";
+  std::string name = fmt::format("builtins{}.bc", static_cast<int>(library));
   Arguments command = library_command(library, toolchain);
   command.insert(command.end(), {"builtins.cl", "-o", name});
   const CacheSlot slot(std::filesystem::path("builtins") /

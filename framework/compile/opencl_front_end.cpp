@@ -62,22 +62,22 @@ std::string compile_with(const Arguments& libraries, const Program& program,
   return read_file(folder / "unit.ll").value_or("");
 }
 
-// Whether a line of IR declares a builtin that is still undefined, or defines a conversion that
+// Whether a line of IR declares a builtin that is still undefined, or defines one that
 // saturates or rounds.
 bool calls_for_extras(std::string_view line) {
   if (!line.starts_with("de")) return false;
   const std::string_view name = text::between(line, "@", "(");
-  if (line.starts_with("declare")) {
-    return name.starts_with("_Z") || name.starts_with("__to_") ||
-           name == "__translate_sampler_initializer";
+  if (!name.starts_with("_Z")) {
+    return name.starts_with("__to_") || name == "__translate_sampler_initializer";
   }
-  return text::contains(name, "convert_") &&
-         (text::contains(name, "_sat") || text::contains(name, "_rt"));
+  return line.starts_with("declare") || text::contains(name, "_sat") || text::contains(name, "_rt");
 }
 
 std::string compile_to_ir(const Program& program, const Toolchain& toolchain,
                           const fs::path& folder) {
-  Arguments libraries{provide_builtins(BuiltinLibrary::core, toolchain, folder), toolchain.libclc};
+  Arguments libraries{provide_builtins(BuiltinLibrary::core, toolchain, folder),
+                      provide_builtins(BuiltinLibrary::originals, toolchain, folder),
+                      toolchain.libclc};
   write_file(folder / "unit.cl", unit_text(program, folder));
   std::string ir = compile_with(libraries, program, toolchain, folder);
   if (std::ranges::none_of(text::split(ir, '\n'), calls_for_extras)) return ir;

@@ -75,6 +75,12 @@ std::string adapt_metadata(std::string_view node) {
   return replace_all(node, "DIFlagAllCallsDescribed", "0");
 }
 
+// For the sine of a huge double, libclc reads its 158 bytes of 2/pi as aligned blocks of 16.
+std::string in_whole_blocks(std::string_view table) {
+  return replace_all(replace_all(table, "[158 x i8]", "[160 x i8]"), "\", align 1",
+                     "\\00\\00\", align 16");
+}
+
 // The optimiser may give an unset variable whatever value suits it, and so delete the bug. This
 // fills it from a register that nothing writes. `start` is the call that begins its lifetime.
 std::string with_unset_value(std::string_view start, std::size_t number) {
@@ -123,6 +129,8 @@ class Adapter {
       return std::string(kWorkGroupScratch);
     }
     if (line.starts_with('!')) return adapt_metadata(line);
+    if (line.starts_with("@PIBITS_TBL = ") && line.ends_with("align 1"))
+      return in_whole_blocks(line);
     if (line.starts_with('@')) {
       // ptxas rejects debug information that refers to a function's shared array.
       const bool is_shared = contains(line.substr(0, line.find('"')), " addrspace(3) global ");
@@ -141,11 +149,8 @@ class Adapter {
         scalars_.contains(between(line, ", ptr ", ")"))) {
       return with_unset_value(line, unset_count_++);
     }
-    if (contains(line, "call ") && contains(line, "@printf(")) {
-      return replace_all(scalar_printf(line), "@printf(", "@kc_printf(");
-    }
-    if (contains(line, "call ") && contains(between(line, "@", "("), "_block_invoke")) {
-      return refuse(kRefusedBlock).append(line);
+    if (line.starts_with("  ") && contains(line, " call ") && !contains(line, kKernelConvention)) {
+      return adapt_call(line);
     }
     if (line.starts_with("declare") || !contains(line, kKernelConvention)) return std::string(line);
     // A kernel becomes a plain function, which other kernels and its entry point can call.
@@ -157,6 +162,17 @@ class Adapter {
     add_signature(line, name.substr(1));
     // LLVM would take `restrict` to mean that no barrier can change the memory either.
     return "define internal " + replace_all(plain.substr(plain.find("void @")), " noalias", "");
+  }
+
+  std::string adapt_call(std::string_view call) {
+    const std::string_view callee = between(call, "@", "(");
+    if (callee == "printf") return replace_all(scalar_printf(call), "@printf(", "@kc_printf(");
+    // These return an int. ptxas would reject their arguments, and the whole module with them.
+    if (callee.starts_with("__enqueue_kernel") || callee.starts_with("__get_kernel_")) {
+      return fmt::format("{}{} = add i32 0, 0", refuse(kRefusedEnqueue),
+                         call.substr(0, call.find(" = ")));
+    }
+    return (contains(callee, "_block_invoke") ? refuse(kRefusedBlock) : "").append(call);
   }
 
   std::string refuse(std::string_view reason) {

@@ -19,6 +19,12 @@ std::string_view take(std::string_view& rest, std::string_view characters) {
   return taken;
 }
 
+// From "<4 x float> noundef nofpclass(nan inf) %x". A constant has no parentheses.
+std::string without_attributes(std::string_view vector) {
+  return text::replace_all(text::replace_all(vector, " noundef", ""),
+                           fmt::format(" nofpclass({})", between(vector, "(", ")")), "");
+}
+
 // Such as %-8.2v4hlf.
 struct Conversion {
   /// Removes one from the start of `rest`.
@@ -47,7 +53,7 @@ class Rewriter {
   std::string instructions;
   std::vector<std::string> arguments;
 
-  // Whether the two fit. A vector argument is spelled "<4 x float> noundef %x".
+  // Whether the two fit.
   bool add(const Conversion& conversion, std::string_view argument) {
     if (!argument.starts_with('<')) {
       format += conversion.whole;
@@ -69,7 +75,7 @@ class Rewriter {
       const std::string name = fmt::format("%kc.printed{}.{}", number_, arguments.size());
       instructions += fmt::format(
           "  {0}.narrow = extractelement {1}, i32 {2}\n  {0} = {3} {4} {0}.narrow to {5}\n", name,
-          text::replace_all(argument, " noundef", ""), i, cast, element, promoted);
+          without_attributes(argument), i, cast, element, promoted);
       arguments.push_back(fmt::format("{} {}", promoted, name));
       format += fmt::format("{}%{}{}{}", i == 0 ? "" : ",", conversion.layout,
                             is_integer ? "ll" : "", conversion.letter);
@@ -102,9 +108,10 @@ std::optional<ScalarPrintf> without_vectors(std::string_view call, std::string_v
     const Conversion conversion(rest);
     if (conversion.letter == "%") {
       rewriter.format += conversion.whole;
-    } else if (next == arguments.size() || !rewriter.add(conversion, arguments[next++])) {
-      return std::nullopt;
+      continue;
     }
+    if (next == arguments.size() || !rewriter.add(conversion, arguments[next])) return std::nullopt;
+    ++next;
   }
   rewriter.format += rest;
 

@@ -25,7 +25,7 @@ std::string why_refused(const std::vector<std::string>& missing_functions) {
         name.substr(kRefusedSubGroupSize.size()));
   }
   if (calls({kRefusedPipe})) return lacking("a pipe");
-  if (calls({"__enqueue_kernel", "__get_kernel_", "enqueue_marker(", "get_default_queue("})) {
+  if (calls({kRefusedEnqueue, "enqueue_marker(", "get_default_queue("})) {
     return lacking("device-side enqueue");
   }
   if (calls({kRefusedBlock})) return lacking("a block");

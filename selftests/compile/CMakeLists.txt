@@ -1,4 +1,5 @@
-set(sources arguments_test.cpp cache_test.cpp opencl_c_test.cpp sources_test.cpp)
+set(sources arguments_test.cpp cache_test.cpp opencl_builtins_test.cpp opencl_c_test.cpp
+            sources_test.cpp)
 if(KC_NVCC)
   list(APPEND sources cuda_test.cpp)
 endif()

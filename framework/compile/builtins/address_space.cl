@@ -9,9 +9,16 @@
     truth;                                                                         \
   })
 
-#define TO_SPACE(name, space, ptx_space)                                \
-  __attribute__((always_inline)) space void* name(void* p) {            \
-    return POINTS_INTO(ptx_space, p) ? (space void*)p : (space void*)0; \
+// LLVM cannot compile a cast from a pointer that it knows to be in another space, even an unused
+// one.
+static BUILTIN void* of_unknown_space(void* p) {
+  __asm__("" : "+l"(p));
+  return p;
+}
+
+#define TO_SPACE(name, space, ptx_space)                                                  \
+  __attribute__((always_inline)) space void* name(void* p) {                              \
+    return POINTS_INTO(ptx_space, p) ? (space void*)of_unknown_space(p) : (space void*)0; \
   }
 TO_SPACE(__to_global, global, "global")
 TO_SPACE(__to_local, local, "shared")

@@ -14,16 +14,21 @@
   SPLIT(To, From, suffix, 8, lo, 4, hi, 4)                  \
   SPLIT(To, From, suffix, 16, lo, 8, hi, 8)
 
+#define TRUTH_float int
+#define TRUTH_double long
+
 // The most that an integer holds may round up as an F, but nothing lies between the two.
-#define SATURATING(T, F)                                 \
-  CONVERSION(T, F, _sat,                                 \
-             x != x              ? 0                     \
-             : x >= (F)MOST_##T  ? MOST_##T              \
-             : x <= (F)LEAST_##T ? LEAST_##T             \
-                                 : (T)x)                 \
-  CONVERSION(T, F, _sat_rtz, convert_##T##_sat(x))       \
-  CONVERSION(T, F, _sat_rte, convert_##T##_sat(rint(x))) \
-  CONVERSION(T, F, _sat_rtp, convert_##T##_sat(ceil(x))) \
+// `select` does not branch, which cpu would report for an unset component of a vector.
+#define SATURATING(T, F)                                                                      \
+  static BUILTIN T saturated_##T(F x) {                                                       \
+    const T inside = (T)select((F)0, x, (TRUTH_##F)((x > (F)LEAST_##T) & (x < (F)MOST_##T))); \
+    const T capped = select(inside, (T)MOST_##T, (T)(x >= (F)MOST_##T));                      \
+    return select(capped, (T)LEAST_##T, (T)(x <= (F)LEAST_##T));                              \
+  }                                                                                           \
+  CONVERSION(T, F, _sat, saturated_##T(x))                                                    \
+  CONVERSION(T, F, _sat_rtz, convert_##T##_sat(x))                                            \
+  CONVERSION(T, F, _sat_rte, convert_##T##_sat(rint(x)))                                      \
+  CONVERSION(T, F, _sat_rtp, convert_##T##_sat(ceil(x)))                                      \
   CONVERSION(T, F, _sat_rtn, convert_##T##_sat(floor(x)))
 EACH_INTEGER(SATURATING, float)
 EACH_INTEGER(SATURATING, double)
@@ -66,3 +71,29 @@ CONVERSION(half, double, _rte, x)
 #define WITH_HALF(T, DEFINE) EACH_ROUNDING(DEFINE, T)
 EACH_FLOAT(WITH_HALF, FROM_HALF)
 EACH_INTEGER(WITH_HALF, THROUGH_FLOAT)
+
+// libclc's stores that round up or down take tiny numbers to zero.
+
+#define STORE_HALVES(F, space, suffix, n, stride)                              \
+  BUILTIN void vstore_half##n##suffix(F##n x, size_t offset, space half* p) {  \
+    vstore##n(convert_half##n##suffix(x), offset, p);                          \
+  }                                                                            \
+  BUILTIN void vstorea_half##n##suffix(F##n x, size_t offset, space half* p) { \
+    vstore_half##n##suffix(x, 0, p + offset * stride);                         \
+  }
+#define STORE_HALF(F, space, suffix)                                    \
+  BUILTIN void vstore_half##suffix(F x, size_t offset, space half* p) { \
+    p[offset] = convert_half##suffix(x);                                \
+  }                                                                     \
+  STORE_HALVES(F, space, suffix, 2, 2)                                  \
+  STORE_HALVES(F, space, suffix, 3, 4)                                  \
+  STORE_HALVES(F, space, suffix, 4, 4)                                  \
+  STORE_HALVES(F, space, suffix, 8, 8)                                  \
+  STORE_HALVES(F, space, suffix, 16, 16)
+#define STORES_OF_HALF(F, space) STORE_HALF(F, space, _rtp) STORE_HALF(F, space, _rtn)
+STORES_OF_HALF(float, global)
+STORES_OF_HALF(float, local)
+STORES_OF_HALF(float, generic)
+STORES_OF_HALF(double, global)
+STORES_OF_HALF(double, local)
+STORES_OF_HALF(double, generic)

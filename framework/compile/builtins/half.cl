@@ -53,14 +53,6 @@ EACH_SIZE(PROMOTED, )
   }
 EACH_SIZE(UNPROMOTED, )
 
-BUILTIN half nextafter(half x, half y) {
-  if (x != x || y != y) return x + y;
-  if (x == y) return y;
-  if (x == 0) return copysign(0x1p-24h, y);
-  return as_half((short)(as_short(x) + ((x < y) == (x > 0) ? 1 : -1)));
-}
-BINARY_VECTORS(half, half, nextafter)
-
 #define WITH_SCALARS(unused, n)                                                                 \
   BUILTIN half##n fmax(half##n x, half y) { return fmax(x, (half##n)y); }                       \
   BUILTIN half##n fmin(half##n x, half y) { return fmin(x, (half##n)y); }                       \
