@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cfenv>
 
 #include "backends/cpu/machine/machine.h"
@@ -117,7 +118,27 @@ const Op* undefine(const Op& op, Warp& warp) {
                                        : broadcast<std::uint32_t>(op, warp, 0);
 }
 
-const Op* read_active_mask(const Op& op, Warp& warp) { return broadcast(op, warp, warp.active); }
+// Lanes that gave way in an earlier loop may be on their way here. They may also be waiting for
+// these lanes, so the wait for them is bounded.
+const Op* read_active_mask(const Op& op, Warp& warp) {
+  constexpr std::uint32_t kMostTurns = 256;
+  // Paths join only at jumps, and those that waited are in the middle of a block.
+  if (std::ranges::any_of(warp.paths, [&](const Path& path) {
+        return path.state == Path::State::ready && path.at == &op;
+      })) {
+    warp.park(&op, warp.active, Path::State::ready);
+    return nullptr;
+  }
+  const bool has_stragglers = std::ranges::any_of(warp.paths, [&](const Path& path) {
+    return path.state == Path::State::yielded && path.at < &op;
+  });
+  if (has_stragglers && ++warp.turns_waited <= kMostTurns) {
+    warp.park(&op, warp.active, Path::State::yielded);
+    return nullptr;
+  }
+  warp.turns_waited = 0;
+  return broadcast(op, warp, warp.active);
+}
 
 const Op* read_clock(const Op& op, Warp& warp) {
   // Fast, so that a kernel which waits for some milliseconds is not taken for a hang.

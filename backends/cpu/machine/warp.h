@@ -40,6 +40,7 @@ struct Warp {
   std::uint32_t polls = 0;     ///< Accesses since it last yielded that may be waiting for a flag.
 
   bool polls_global_memory = false;  ///< Since then, too.
+  std::uint32_t turns_waited = 0;    ///< At an `activemask`, for lanes that are behind.
 
   Machine* machine = nullptr;
   Block* block = nullptr;
