@@ -171,8 +171,8 @@ TEST_P(Features, ASubGroupNeedsItsBarrier) {
 TEST_P(Features, AShuffleAfterALoopHasTheWholeSubGroup) {
   auto count = zeros<int>({1});
   auto y = empty<int>({40});
-  run(kernel("shuffle_after_contention")({.block = 40}, inout(count), out(y)));
-  for (int i = 0; i < y.size(); ++i) EXPECT_EQ(y[i], i ^ 1);
+  run(kernel("shuffle_after_polling")({.block = 40}, inout(count), out(y)));
+  for (int i = 0; i < y.size(); ++i) EXPECT_EQ(y[i], (i ^ 1) + (i < 32 ? 32 : 8));
 }
 
 TEST_P(Features, AnUnsetComponentThatIsNeverUsedIsNoFinding) {

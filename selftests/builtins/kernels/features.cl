@@ -77,13 +77,10 @@ kernel void print(float4 v) {
 }
 
 // The work-items leave the loop one at a time, and must be together again for the shuffle.
-kernel void shuffle_after_contention(volatile global int* count, global int* y) {
+kernel void shuffle_after_polling(volatile global int* count, global int* y) {
   const int i = get_local_id(0);
-  int seen;
-  do {
-    seen = atomic_add(count, 0);
-  } while (atomic_cmpxchg(count, seen, seen + 1) != seen);
-  y[i] = sub_group_shuffle_xor(i, 1);
+  for (int j = 0; j < 10 * i; ++j) atomic_max(count, 0);
+  y[i] = sub_group_shuffle_xor(i, 1) + sub_group_ballot_bit_count(sub_group_ballot(1));
 }
 
 kernel void ignore_the_unset_component(global const float* x, global uchar* y) {
