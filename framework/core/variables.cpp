@@ -66,7 +66,9 @@ bool is_aliased(const Invocation& invocation, std::size_t buffer) {
 void check_fit(const Call& call, const Invocation& invocation, const Region& region,
                const DeviceVariable& variable) {
   const std::size_t given = call.buffers.at(region.buffer).contents->size();
-  if (given != variable.size) {
+  // A case is checked once before its buffers are filled, and again when it runs.
+  const bool is_unfilled = given == 0 && region.layout.shape.size() != 0;
+  if (given != variable.size && !is_unfilled) {
     const bool is_view = region.layout.shape.size() * region.type.size != given;
     fail("the variable '{}' has {} bytes, but {} has {} ({} of {}); give them the same size",
          variable.name, variable.size, is_view ? "the storage of its view" : "its tensor", given,

@@ -80,6 +80,20 @@ TEST_F(Command, RunsACaseAndSavesItsOutputs) {
   EXPECT_EQ(saved("y.npy"), drawn(6));
 }
 
+TEST_F(Command, SetsAndSavesVariables) {
+  write("k.ptx", R"(.version 7.8
+      .target sm_80
+      .address_size 64
+      .global .u32 total;
+      .visible .entry k() { red.global.add.u32 [total], 1; ret; })");
+  const std::string start = R"({"source": "k.ptx", "entry": "k", "global": 5, "args": [],
+      "variables": [{"name": "total", "dir": "inout", "fill": {"constant": 10}, "type": "i32", )";
+  text(0, {"run", write("fits.json", start + R"("shape": [1]}]})"), "--save", "."});
+  EXPECT_EQ(saved("total.npy"), std::vector{15});
+  text(2, {"run", write("long.json", start + R"("shape": [2]}]})")});
+  EXPECT_THAT(errors, HasSubstr("'total' has 4 bytes, but its tensor has 8"));
+}
+
 TEST_F(Command, ReportsAFindingUnlessItIsAllowed) {
   const std::string racy =
       "kernel void k(global const int* x, global int* y) {\r\n"
