@@ -95,6 +95,24 @@ void lower_with_carry(FunctionBuilder& builder, Opcode& opcode) {
   builder.write(operands[0], left, type);
 }
 
+void lower_look_up_bits(FunctionBuilder& builder, Opcode& opcode) {
+  const std::string_view combine = opcode.take_any({"and", "or"});
+  if (combine.empty()) return lower_per_lane(builder, opcode);
+
+  const auto& operands = builder.operands(6);
+  if (operands[0].kind != Operand::Kind::pair) throw UnknownInstruction{};
+  Registers inputs;
+  for (const Operand& input : std::span(operands).subspan(1, 4)) {
+    inputs.push_back(builder.read(input, kWord));
+  }
+  const Register bits = builder.compute("lop3" + opcode.take_rest(), inputs);
+  const Register any = builder.compute("setp.ne.b32", {bits, builder.literal(0)});
+  const Register truth = builder.compute(fmt::format("{}.pred", combine),
+                                         {any, builder.read(operands[5], kPredicate)});
+  builder.write(operands[0].items[1], truth, kPredicate);
+  builder.write(operands[0].items[0], bits, kWord);
+}
+
 void lower_move(FunctionBuilder& builder, Opcode& opcode) {
   const Type type = require_type(opcode.take_last());
   const auto& operands = builder.operands(2);

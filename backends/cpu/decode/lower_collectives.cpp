@@ -134,6 +134,17 @@ void lower_reduce(FunctionBuilder& builder, Opcode& opcode) {
                 kWord);
 }
 
+// Any member may be elected. This takes the first.
+void lower_elect(FunctionBuilder& builder, Opcode& opcode) {
+  require_sync(opcode);
+  const auto& operands = builder.operands(2);
+  const Register lane = builder.pool().preset({Preset::Kind::lane});
+  const Register leader =
+      collective(builder, "redux.min.u32", Role::reduce, {lane, builder.read(operands[1], kWord)});
+  write_with_predicate(builder, operands[0], leader,
+                       builder.compute("setp.eq.b32", {leader, lane}));
+}
+
 void lower_active_mask(FunctionBuilder& builder, Opcode& opcode) {
   opcode.take("b32");
   const Register mask = builder.temporary(kWord);

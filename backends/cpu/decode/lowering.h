@@ -19,6 +19,7 @@ inline FloatModes take_float_modes(Opcode& opcode) {
 /// For any instruction that is one row of the table.
 void lower_per_lane(FunctionBuilder& builder, Opcode& opcode);
 void lower_with_carry(FunctionBuilder& builder, Opcode& opcode);
+void lower_look_up_bits(FunctionBuilder& builder, Opcode& opcode);
 void lower_move(FunctionBuilder& builder, Opcode& opcode);
 void lower_convert(FunctionBuilder& builder, Opcode& opcode);
 
@@ -40,6 +41,7 @@ void lower_shuffle(FunctionBuilder& builder, Opcode& opcode);
 void lower_vote(FunctionBuilder& builder, Opcode& opcode);
 void lower_match(FunctionBuilder& builder, Opcode& opcode);
 void lower_reduce(FunctionBuilder& builder, Opcode& opcode);
+void lower_elect(FunctionBuilder& builder, Opcode& opcode);
 void lower_active_mask(FunctionBuilder& builder, Opcode& opcode);
 
 void lower_mbarrier(FunctionBuilder& builder, Opcode& opcode);

@@ -141,6 +141,27 @@ U32 byte_differences(U32 a, U32 b, U32 /*unselected*/) {
   return result;
 }
 
+template <class T, auto Function>
+U32 on_each_half(U32 a, U32 b) {
+  const auto half = [&](int shift) HWY_ATTR {
+    return U32{static_cast<U16>(Function(static_cast<T>(a >> shift), static_cast<T>(b >> shift)))};
+  };
+  return half(16) << 16 | half(0);
+}
+
+template <class T, auto Function>
+T rectified(T a, T b) {
+  return std::max(Function(a, b), T{0});
+}
+
+template <class T>
+void add_pair_rows(Table& table) {
+  const std::string type = suffix_of<T>() + "x2";
+  table["add" + type] = per_lane<on_each_half<U16, add<U16>>>(Flow::halves);
+  table["min" + type] = per_lane<on_each_half<T, minimum<T>>>(Flow::halves);
+  table["max" + type] = per_lane<on_each_half<T, maximum<T>>>(Flow::halves);
+}
+
 template <class T>
 void add_rows_for(Table& table) {
   using U = Unsigned<T>;
@@ -188,6 +209,12 @@ void add_rows(Table& table) {
   add_rows_for<S16>(table);
   add_rows_for<S32>(table);
   add_rows_for<S64>(table);
+  add_pair_rows<U16>(table);
+  add_pair_rows<S16>(table);
+  table["min.relu.s32"] = per_lane<rectified<S32, minimum<S32>>>();
+  table["max.relu.s32"] = per_lane<rectified<S32, maximum<S32>>>();
+  table["min.relu.s16x2"] = per_lane<on_each_half<S16, rectified<S16, minimum<S16>>>>(Flow::halves);
+  table["max.relu.s16x2"] = per_lane<on_each_half<S16, rectified<S16, maximum<S16>>>>(Flow::halves);
   table["add.sat.s32"] = per_lane<add_saturated>();
   table["sub.sat.s32"] = per_lane<subtract_saturated>();
   table["mad.hi.sat.s32"] = per_lane<multiply_add_saturated<multiply_high<S32>>>();
