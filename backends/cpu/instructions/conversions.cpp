@@ -46,19 +46,19 @@ T unchanged(T value) {
 }
 template <class T>
 T round_to_even(T value) {
-  return canonical(std::nearbyint(value));
+  return unless_nan_in(value, std::nearbyint(value));
 }
 template <class T>
 T round_toward_zero(T value) {
-  return canonical(std::trunc(value));
+  return unless_nan_in(value, std::trunc(value));
 }
 template <class T>
 T round_down(T value) {
-  return canonical(std::floor(value));
+  return unless_nan_in(value, std::floor(value));
 }
 template <class T>
 T round_up(T value) {
-  return canonical(std::ceil(value));
+  return unless_nan_in(value, std::ceil(value));
 }
 
 template <class To, class From>

@@ -14,7 +14,7 @@ namespace {
 
 template <class T>
 T add(T a, T b) {
-  return canonical(a + b);
+  return unless_nan_in(a, a + b);
 }
 template <class T>
 T subtract(T a, T b) {
@@ -22,11 +22,11 @@ T subtract(T a, T b) {
 }
 template <class T>
 T multiply(T a, T b) {
-  return canonical(a * b);
+  return unless_nan_in(a, a * b);
 }
 template <class T>
 T fused_multiply_add(T a, T b, T c) {
-  return canonical(std::fma(a, b, c));
+  return unless_nan_in(a, unless_nan_in(b, std::fma(a, b, c)));
 }
 template <class T>
 T divide(T a, T b) {
@@ -48,9 +48,10 @@ template <class T>
 T negate(T a) {
   return -a;
 }
+// `abs.f64` leaves even the sign of a NaN alone.
 template <class T>
 T absolute(T a) {
-  return std::fabs(a);
+  return sizeof(T) == 8 && std::isnan(a) ? a : std::fabs(a);
 }
 
 // PTX gives the sign first.
@@ -72,7 +73,7 @@ double on_upper_word(double a) {
     return from_lane<double>(bits & ((bits >> 52 & 0x7FF) == 0 ? 1ULL << 63 : ~0ULL << 32));
   };
   const double result = truncated(Function(truncated(a)));
-  return std::isnan(a) || std::isnan(result) ? from_lane<double>(0x7FFFFFFF00000000) : result;
+  return std::isnan(result) ? from_lane<double>(0x7FFFFFFF00000000) : result;
 }
 
 float sine(float a) { return canonical(static_cast<float>(std::sin(double{a}))); }

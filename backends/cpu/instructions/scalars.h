@@ -94,6 +94,17 @@ constexpr T canonical(T value) {
   }
 }
 
+/// `result`, unless `operand` is a NaN, which double precision passes on. Left to the host, which
+/// of two NaNs wins, and whether it is made quiet, depends on the SIMD target.
+template <std::floating_point T>
+constexpr T unless_nan_in(T operand, T result) {
+  if constexpr (std::same_as<T, float>) {
+    return canonical(result);
+  } else {
+    return std::isnan(operand) ? from_lane<T>(to_lane(operand) | U64{1} << 51) : result;
+  }
+}
+
 /// `.sat`, which turns a NaN into zero.
 template <std::floating_point T>
 constexpr T saturate(T value) {
