@@ -63,7 +63,7 @@ class Conversion {
     } else if (names_small_float(from_) && to_ != "f32") {
       step("", "f32");
     } else if (!names_any_float(from_) && names_small_float(to_)) {
-      step("", "f64", modes_.rounding);
+      step(from_.ends_with("64") ? "odd" : "", "f64");
     }
   }
 

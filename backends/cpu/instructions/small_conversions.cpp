@@ -34,6 +34,13 @@ U32 widen_pair(U16 pair) {
   return narrow_pair<F16>(F::widen(pair >> 8), F::widen(pair & 0xFF));
 }
 
+// Exact, or else rounded to odd, so that narrowing it afterwards rounds as if from the integer.
+template <class Integer>
+double to_narrow(Integer a) {
+  const auto low = static_cast<Integer>(a & 0xFFF);
+  return sum_to_narrow(static_cast<double>(a - low), static_cast<double>(low));
+}
+
 U32 to_tf32(float a) { return TF32::narrow(a) << kTf32Shift; }
 
 U32 to_tf32_ties_away(float a) {
@@ -94,6 +101,8 @@ void add_rows(Table& table) {
   add_half_rows<BF16>(table, ".bf16");
   add_quarter_rows<E4M3>(table, ".e4m3x2");
   add_quarter_rows<E5M2>(table, ".e5m2x2");
+  table["cvt.odd.f64.u64"] = per_lane<to_narrow<U64>>();
+  table["cvt.odd.f64.s64"] = per_lane<to_narrow<S64>>();
   table["cvt.tf32.f32"] = costing(6, per_lane<to_tf32>());
   table["cvt.rna.tf32.f32"] = per_lane<to_tf32_ties_away>();
   table["$satfinite.tf32"] = per_lane<clamped<TF32>>();
