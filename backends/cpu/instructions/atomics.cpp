@@ -99,7 +99,6 @@ void add_rows_for(Table& table) {
   using Signed = std::make_signed_t<T>;
   const std::string bits = bits_suffix_of<T>();
   table["atom.add" + suffix_of<T>()].run = atomic<T, add<T>>;
-  table["atom.add" + suffix_of<Signed>()].run = atomic<T, add<T>>;
   table["atom.min" + suffix_of<T>()].run = atomic<T, minimum<T>>;
   table["atom.max" + suffix_of<T>()].run = atomic<T, maximum<T>>;
   table["atom.min" + suffix_of<Signed>()].run = atomic<Signed, minimum<Signed>>;
@@ -123,6 +122,7 @@ void add_rows(Table& table) {
   add_rows_for<U64>(table);
   table["atom.cas.b16"] = {.run = atomic<U16, compare_and_swap<U16>>, .flow = Flow::selects};
   table["$mbarrier.arrive"].run = atomic<U64, mbarrier::arrive>;
+  table["atom.add.s32"] = table["atom.add.u32"];
   table["atom.inc.u32"].run = atomic<U32, increment>;
   table["atom.dec.u32"].run = atomic<U32, decrement>;
   // Only global memory flushes subnormals.

@@ -171,7 +171,6 @@ template <class T>
 void add_rows_for(Table& table) {
   using Signed = std::make_signed_t<T>;
   const std::string bits = bits_suffix_of<T>();
-  table["mov" + bits] = per_lane<copy<T>>(Flow::moves);
   table["selp" + bits] = per_lane<select<T>>(Flow::selects);
   table["and" + bits] = per_lane<bit_and<T>>(Flow::bitwise_and);
   table["or" + bits] = per_lane<bit_or<T>>(Flow::bitwise_or);
@@ -182,6 +181,7 @@ void add_rows_for(Table& table) {
   table["shr" + bits] = table["shr" + suffix_of<T>()] = per_lane<shift_right<T>>(Flow::moves);
   table["shr" + suffix_of<Signed>()] = per_lane<shift_right<Signed>>(Flow::moves);
   if constexpr (sizeof(T) > 2) {
+    table["mov" + bits] = per_lane<copy<T>>(Flow::moves);
     table["popc" + bits] = costing(6, per_lane<count_ones<T>>());
     table["clz" + bits] = costing(6, per_lane<count_leading_zeros<T>>());
     table["brev" + bits] = per_lane<reverse_bits<T>>(Flow::moves);
@@ -215,7 +215,6 @@ void add_rows(Table& table) {
   add_field_rows<S64>(table);
   add_mode_rows<true>(table, ".clamp");
   add_mode_rows<false>(table, ".wrap");
-  table["mov.pred"] = per_lane<copy<bool>>(Flow::moves);
   table["and.pred"] = per_lane<bit_and<bool>>(Flow::bitwise_and);
   table["or.pred"] = per_lane<bit_or<bool>>(Flow::bitwise_or);
   table["xor.pred"] = per_lane<bit_xor<bool>>(Flow::bitwise);

@@ -65,10 +65,8 @@ template <class To, class From>
 void add_integer_pair(Table& table) {
   const std::string types = suffix_of<To>() + suffix_of<From>();
   table["cvt" + types] = per_lane<convert<To, From>>(Flow::moves);
-  if constexpr (std::in_range<To>(std::numeric_limits<From>::min()) &&
-                std::in_range<To>(std::numeric_limits<From>::max())) {
-    table["cvt.sat" + types] = table["cvt" + types];
-  } else {
+  if constexpr (!std::in_range<To>(std::numeric_limits<From>::min()) ||
+                !std::in_range<To>(std::numeric_limits<From>::max())) {
     table["cvt.sat" + types] = per_lane<convert_saturated<To, From>>();
   }
 }
@@ -77,11 +75,13 @@ template <class Integer, class Float>
 void add_mixed_pair(Table& table) {
   Row& to_float = table["cvt" + suffix_of<Float>() + suffix_of<Integer>()];
   to_float = per_lane<convert<Float, Integer>>();
-  // Flushing changes neither a whole number nor a truncated one.
-  to_float.run_flushed = to_float.run;
   Row& to_integer = table["cvt.rzi" + suffix_of<Integer>() + suffix_of<Float>()];
   to_integer = per_lane<truncate_to_integer<Integer, Float>>();
-  to_integer.run_flushed = to_integer.run;
+  if constexpr (std::same_as<Float, float>) {
+    // Flushing changes neither a whole number nor a truncated one.
+    to_float.run_flushed = to_float.run;
+    to_integer.run_flushed = to_integer.run;
+  }
 }
 
 template <class... Integers>

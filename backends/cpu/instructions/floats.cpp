@@ -155,8 +155,8 @@ void add_rows(Table& table) {
   table["tanh.approx.f32"] = costing(80, per_lane<hyperbolic_tangent>());
   table["$NaN.f32"] = per_lane<unless_nan>();
   table["$xorsign.f32"] = per_lane<with_xor_sign>();
-  table["rcp.approx.f64"] = table["rcp.f64"];
-  table["rcp.approx.f64"].run_flushed = per_lane<on_upper_word<reciprocal<double>>>().run;
+  Row& gross = table["rcp.approx.f64"] = costing(3, per_lane<on_upper_word<reciprocal<double>>>());
+  std::swap(gross.run, gross.run_flushed);  // It exists only with `.ftz`.
   table["rsqrt.approx.f64"].run_flushed = per_lane<on_upper_word<reciprocal_root<double>>>().run;
 }
 

@@ -94,7 +94,6 @@ void add_rows_for(Table& table, const std::string& type) {
   add_single_and_pair<hyperbolic_tangent<F>, U32>(table, "tanh.approx" + type, 80);
   add_single_and_pair<negate, U32>(table, "neg" + type);
   add_single_and_pair<absolute, U32>(table, "abs" + type);
-  add_single_and_pair<saturated<F>, U32>(table, "$saturate" + type, 8);
   add_single_and_pair<flushed<F>, U32>(table, "$flush" + type);
   add_single_and_pair<rectified<F>, U32>(table, "$relu" + type);
   add_single_and_pair<unless_nan<F>, U32, U32, U32>(table, "$NaN" + type);
@@ -104,6 +103,7 @@ void add_rows_for(Table& table, const std::string& type) {
 void add_rows(Table& table) {
   add_rows_for<F16>(table, ".f16");
   add_rows_for<BF16>(table, ".bf16");
+  add_single_and_pair<saturated<F16>, U32>(table, "$saturate.f16", 8);
 }
 
 }  // namespace
