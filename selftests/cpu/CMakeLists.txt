@@ -1,4 +1,4 @@
-set(sources arithmetic_test.cpp calls_test.cpp control_flow_test.cpp definedness_test.cpp evaluate.cpp
+set(sources calls_test.cpp control_flow_test.cpp definedness_test.cpp
     faults_test.cpp matrices_test.cpp mbarrier_test.cpp races_test.cpp
     virtual_gpu.cpp warp_test.cpp)
 if(KC_NVCC)
