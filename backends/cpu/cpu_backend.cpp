@@ -39,8 +39,12 @@ class CpuDevice : public Device {
     const std::scoped_lock lock(mutex_);
     auto& executable = loaded_[kernel];
     if (!executable) {
-      executable = std::make_shared<CpuExecutable>(
-          kernel, decode(*kernel, program.files.back().path, table_));
+      const std::string& path = program.files.back().path;
+      if (module_text_ != kernel->module_text) {
+        module_ = prepare_module(kernel->ptx, path);
+        module_text_ = kernel->module_text;
+      }
+      executable = std::make_shared<CpuExecutable>(kernel, decode(module_, *kernel, path, table_));
     }
     return executable;
   }
@@ -61,6 +65,9 @@ class CpuDevice : public Device {
                               .blocks_per_launch = std::int64_t{1} << 28}};
   Table table_ = make_table();
   std::mutex mutex_;
+  // The latest module, since its other kernels are likely to come next.
+  std::shared_ptr<const std::string> module_text_;
+  ptx::Module module_;
   std::map<std::shared_ptr<const PtxKernel>, std::shared_ptr<const Executable>> loaded_;
 };
 

@@ -61,8 +61,8 @@ Module::Module(const Gpu& gpu, const Program& program, const PtxKernel& kernel)
   std::array options{kJitErrorLog, kJitErrorLogSize};
   std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
   ModuleHandle loaded = nullptr;
-  const Status status = driver.module_load.unchecked(&loaded, kernel.ptx.c_str(), options.size(),
-                                                     options.data(), values.data());
+  const Status status = driver.module_load.unchecked(&loaded, kernel.module_text->c_str(),
+                                                     options.size(), options.data(), values.data());
   log.resize(log.find('\0'));
   if (status != kSuccess) explain_rejection(gpu, ptx, status, log);
   module_.handle = loaded;

@@ -20,11 +20,13 @@ namespace {
 struct Memo {
   std::mutex mutex;
   std::optional<LoadedUnit> loaded;
+  std::shared_ptr<const std::string> ptx;
   std::unordered_map<std::string, std::shared_ptr<const PtxKernel>> by_entry;
 
   const Unit& current_unit(const Program& program) {
     if (!loaded || !loaded->is_current()) {
       loaded = load_unit(program);
+      ptx = std::make_shared<const std::string>(std::move(loaded->unit.ptx));
       by_entry.clear();
     }
     return loaded->unit;
@@ -39,14 +41,15 @@ Memo& memo_for(const Program& program) {
   return memos[key];
 }
 
-PtxKernel select_kernel(const Unit& unit, const Program& program) {
+PtxKernel select_kernel(const Unit& unit, const std::shared_ptr<const std::string>& ptx,
+                        const Program& program) {
   const UnitKernel& kernel = find_kernel(unit, program);
   if (program.language == Language::opencl_c) require_passable(program, kernel.signature);
   if (program.language == Language::opencl_c && !kernel.missing_functions.empty()) {
     throw Unsupported(fmt::format("{} in {} {}", program.entry, program.name(),
                                   why_refused(kernel.missing_functions)));
   }
-  return {program.language, unit.ptx, kernel.symbol, kernel.signature, unit.system_folders};
+  return {program.language, *ptx, kernel.symbol, kernel.signature, unit.system_folders, ptx};
 }
 
 }  // namespace
@@ -56,7 +59,7 @@ std::shared_ptr<const PtxKernel> compile_to_ptx(const Program& program) {
   const std::scoped_lock lock(memo.mutex);
   const Unit& unit = memo.current_unit(program);
   std::shared_ptr<const PtxKernel>& kernel = memo.by_entry[program.entry];
-  if (!kernel) kernel = std::make_shared<PtxKernel>(select_kernel(unit, program));
+  if (!kernel) kernel = std::make_shared<PtxKernel>(select_kernel(unit, memo.ptx, program));
   return kernel;
 }
 

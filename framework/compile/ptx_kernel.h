@@ -20,11 +20,13 @@ inline constexpr std::string_view kOpenClLaunchVariable = "kc_opencl_launch";
 /// of dynamic shared memory, and a `__constant` one takes a global address.
 struct PtxKernel {
   Language language = Language::ptx;  ///< Of the source.
-  std::string ptx;
+  std::string_view ptx;
   std::string symbol;  ///< Of the `.entry`.
   Signature signature;
   /// Folders of the compiler's headers and of ours. Lines there are not the user's.
   std::vector<std::string> system_folders;
+  /// Holds `ptx`. The kernels of one source share it, as there may be hundreds.
+  std::shared_ptr<const std::string> module_text;
 };
 
 /// Compiles, or finds in the cache; while nothing changed, returns the same object again.

@@ -41,7 +41,7 @@ class Cache : public CompileTest {
   }
 
   std::size_t compiles() const { return read_file(path("compiles")).value_or("").size(); }
-  std::string ptx() const { return compile_to_ptx(program_)->ptx; }
+  std::string ptx() const { return *compile_to_ptx(program_)->module_text; }
 
   /// What the process remembers is for one PATH.
   void forget() { set_variable("PATH", environment_variable("PATH") + ':' + path("none")); }

@@ -52,7 +52,7 @@ class CompileTest : public testing::Test {
     if (!KC_TEST_CUDA) return;
     const std::filesystem::path nvcc = find_toolchain(Language::cuda).compiler;
     const ProcessResult result = run_process(
-        {nvcc.parent_path() / "ptxas", "-arch=sm_90", write("assembled.ptx", kernel.ptx)},
+        {nvcc.parent_path() / "ptxas", "-arch=sm_90", write("assembled.ptx", *kernel.module_text)},
         folder_.path());
     EXPECT_TRUE(result.succeeded) << result.output;
   }

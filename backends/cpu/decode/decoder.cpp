@@ -147,12 +147,17 @@ class Decoder {
 
 }  // namespace
 
-Code decode(const PtxKernel& kernel, const std::string& path, const Table& table) {
-  ptx::Module module = ptx::parse(kernel.ptx, path);
+ptx::Module prepare_module(std::string_view ptx, const std::string& path) {
+  ptx::Module module = ptx::parse(ptx, path);
   if (module.address_size != 64) {
     throw Unsupported(fmt::format("{}: cpu takes only PTX with '.address_size 64'", path));
   }
   for (ptx::Function& function : module.functions) split_stack_frame(function);
+  return module;
+}
+
+Code decode(const ptx::Module& module, const PtxKernel& kernel, const std::string& path,
+            const Table& table) {
   const ptx::Function* const entry = module.find_function(kernel.symbol);
   if (entry == nullptr || !entry->is_entry || !entry->is_defined) {
     throw Error(fmt::format("{}: there is no kernel '{}'", path, kernel.symbol));
