@@ -20,7 +20,8 @@ set(sources
     decode/lower_collectives.cpp decode/lower_comparisons.cpp decode/lower_conversions.cpp
     decode/lower_function.cpp decode/lower_matrices.cpp decode/lower_mbarrier.cpp
     decode/lower_memory.cpp decode/matrix_layouts.cpp decode/register_pool.cpp decode/simplify.cpp
-    decode/sites.cpp decode/special_registers.cpp decode/stack_frame.cpp decode/strong_reads.cpp
+    decode/sites.cpp decode/special_registers.cpp decode/stack_frame.cpp
+    decode/stored_matrix.cpp decode/strong_reads.cpp
     decode/variables.cpp
     instructions/addressing.cpp instructions/control.cpp instructions/device_library.cpp
     instructions/table.cpp
@@ -34,4 +35,4 @@ target_link_libraries(kernelcheck_backends PRIVATE hwy::hwy Boost::headers)
 set_source_files_properties(
   ${simd_sources} TARGET_DIRECTORY kernelcheck_backends PROPERTIES
   COMPILE_OPTIONS "-fno-fast-math;-ffp-contract=off;-fno-math-errno;-fno-trapping-math"
-  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=HWY_SSSE3+HWY_SSE4")
+  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3+HWY_SSE4)")

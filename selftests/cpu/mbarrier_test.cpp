@@ -24,6 +24,10 @@ TEST(Mbarrier, OrdersWhatCameBeforeTheArrivals) {
   const std::string copy = "cp.async.ca.shared.global [%r1], [%x], 4;";
   EXPECT_EQ(run_threads(through_mbarrier(store + arrive, wait), 64).back(), 5);
   EXPECT_THAT(findings_of(through_mbarrier(arrive + store, wait), 64), IsOnly(data_race));
+  const std::string half_arrive = "setp.lt.u32 %p2, %t, 16; @%p2 " + arrive;
+  const std::string late = "fence.acq_rel.cta; fence.acq_rel.cta; fence.acq_rel.cta;";
+  EXPECT_THAT(findings_of(through_mbarrier(arrive + store + half_arrive, late + wait), 64),
+              IsOnly(data_race));
   EXPECT_THAT(findings_of(through_mbarrier(store + arrive, ""), 64), IsOnly(data_race));
   EXPECT_THAT(findings_of(through_mbarrier(store, wait), 64), IsOnly(hang));
   EXPECT_THAT(

@@ -66,8 +66,8 @@ void pause_if_releasing(Emitter& emitter, const Ordering& ordering) {
   emitter.emit(pause_before_release, Role::query, {}, {}).info.ordering.scope = ordering.scope;
 }
 
-Register emit_atomic(Emitter& emitter, const std::string& name, Ordering ordering, Space space,
-                     Address address, Type type, const Registers& operands) {
+Instruction& emit_atomic(Emitter& emitter, const std::string& name, Ordering ordering, Space space,
+                         Address address, Type type, const Registers& operands) {
   const Row& row = emitter.row(name);
   pause_if_releasing(emitter, ordering);
   const Register old = emitter.temporary(type);
@@ -76,7 +76,7 @@ Register emit_atomic(Emitter& emitter, const std::string& name, Ordering orderin
   instruction.info.flow = row.flow;
   instruction.info.ordering = ordering;
   set_address(instruction, space, address, type.size);
-  return old;
+  return instruction;
 }
 
 }  // namespace kc::cpu

@@ -17,8 +17,8 @@ void pause_if_releasing(Emitter& emitter, const Ordering& ordering);
 Instruction& emit_access(Emitter& emitter, Role role, Space space, Address address, Type type,
                          const Registers& values);
 
-/// Applies the row `name`, and returns the old value.
-Register emit_atomic(Emitter& emitter, const std::string& name, Ordering ordering, Space space,
-                     Address address, Type type, const Registers& operands);
+/// Applies the row `name`. Its output is the old value.
+Instruction& emit_atomic(Emitter& emitter, const std::string& name, Ordering ordering, Space space,
+                         Address address, Type type, const Registers& operands);
 
 }  // namespace kc::cpu

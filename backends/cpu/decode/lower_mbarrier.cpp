@@ -20,6 +20,16 @@ Register in_both_counts(FunctionBuilder& builder, Register count) {
                          {count, builder.literal(1 + (1 << mbarrier::kCountBits), kDoubleWord)});
 }
 
+// Returns the state before it.
+Register arrive(FunctionBuilder& builder, Space space, const Operand& address, Register change,
+                bool releases) {
+  OpInfo& info = emit_atomic(builder, "$mbarrier.arrive", in_block(false, releases), space,
+                             builder.address(address, space), kDoubleWord, {change})
+                     .info;
+  info.is_mbarrier = true;
+  return info.outputs[0];
+}
+
 void test_phase(FunctionBuilder& builder, Opcode& opcode, Space space, bool is_relaxed) {
   const auto& operands = builder.operands(3, 4);
   const auto phase_of = [&](Register word) {
@@ -30,8 +40,11 @@ void test_phase(FunctionBuilder& builder, Opcode& opcode, Space space, bool is_r
           ? builder.compute("and.b32", {builder.read(operands[2], kWord), builder.literal(1)})
           : phase_of(builder.read(operands[2], kDoubleWord));
   const Register word = builder.temporary(kDoubleWord);
-  emit_access(builder, Role::load, space, builder.address(operands[1], space), kDoubleWord, {word})
-      .info.ordering = in_block(!is_relaxed, false);
+  OpInfo& info = emit_access(builder, Role::load, space, builder.address(operands[1], space),
+                             kDoubleWord, {word})
+                     .info;
+  info.ordering = in_block(!is_relaxed, false);
+  info.is_mbarrier = true;
   builder.write(operands[0], builder.compute("setp.ne.u32", {phase_of(word), awaited}), kPredicate);
 }
 
@@ -69,9 +82,8 @@ void lower_mbarrier(FunctionBuilder& builder, Opcode& opcode) {
     const Register count =
         operands.size() == 3 ? widened(builder, operands[2]) : builder.literal(1, kDoubleWord);
     const Register state =
-        emit_atomic(builder, "$mbarrier.arrive", in_block(false, !is_relaxed), space,
-                    builder.address(operands[1], space), kDoubleWord,
-                    {action == "arrive" ? count : in_both_counts(builder, count)});
+        arrive(builder, space, operands[1],
+               action == "arrive" ? count : in_both_counts(builder, count), !is_relaxed);
     builder.write(operands[0], state, kDoubleWord);
   }
 }
@@ -81,9 +93,8 @@ void lower_copies_arrival(FunctionBuilder& builder, Opcode& opcode) {
   const Space space = take_space(opcode);
   if (!opcode.take("arrive") || !opcode.take("b64")) throw UnknownInstruction{};
   builder.emit(await_copies, Role::fence, {}, {}).op.immediate = kEvenUncommitted;
-  emit_atomic(builder, "$mbarrier.arrive", in_block(false, true), space,
-              builder.address(builder.operands(1)[0], space), kDoubleWord,
-              {builder.literal(opcode.take("noinc") ? 1 : 0, kDoubleWord)});
+  arrive(builder, space, builder.operands(1)[0],
+         builder.literal(opcode.take("noinc") ? 1 : 0, kDoubleWord), true);
 }
 
 }  // namespace kc::cpu

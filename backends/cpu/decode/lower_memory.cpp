@@ -93,7 +93,8 @@ void lower_atomic(FunctionBuilder& builder, Opcode& opcode) {
   for (std::size_t i = 1; i <= count; ++i)
     values.push_back(builder.read(operands[first + i], type));
   const Register old = emit_atomic(builder, name, ordering, space,
-                                   builder.address(operands[first], space), type, values);
+                                   builder.address(operands[first], space), type, values)
+                           .info.outputs[0];
   if (returns) builder.write(operands[0], old, type);
 }
 

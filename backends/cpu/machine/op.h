@@ -90,6 +90,7 @@ struct OpInfo {
   Ordering ordering;
   bool sign_extends = false;  ///< Of a load.
   bool is_async = false;      ///< Of a load or store: it is one side of `cp.async`.
+  bool is_mbarrier = false;   ///< Of a load or an atomic: it tests one, or arrives at one.
   bool is_reduction = false;  ///< Of an atomic: nothing uses the old value.
   /// Of a strong read: its value is compared with something, or passed where we lose sight of it.
   bool is_tested = false;

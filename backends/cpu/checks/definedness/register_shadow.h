@@ -38,7 +38,9 @@ class RegisterShadow {
 
   void define(Register destination, LaneMask lanes) {
     if ((dirty_lanes(destination) & lanes) == 0) return;
-    if ((dirty_[index_of(destination)] &= ~lanes) == 0) --dirty_slots_;
+    LaneMask& dirty = dirty_[index_of(destination)];
+    dirty &= ~lanes;
+    if (dirty == 0) --dirty_slots_;
   }
   void set(Register destination, int lane, std::uint64_t undefined_bits, Origin from) {
     undefined_bits &= low_bits(destination.bits);

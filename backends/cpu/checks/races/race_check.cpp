@@ -1,8 +1,23 @@
 #include "backends/cpu/checks/races/race_check.h"
 
 #include "backends/cpu/checks/races/footprints.h"
+#include "backends/cpu/instructions/mbarrier.h"
 
 namespace kc::cpu {
+namespace {
+
+// An mbarrier has a channel for each parity, so that a test of one phase acquires nothing from
+// those who have already arrived for the next.
+std::uint64_t channel_of(const Access& access, int lane) {
+  const std::uint64_t offset = access.offset_of(lane);
+  if (!access.op->info->is_mbarrier) return offset;
+  std::uint64_t word = 0;
+  std::memcpy(&word, access.array->data + offset, sizeof word);
+  return offset + ((word >> mbarrier::kPhaseBit) ^ (access.op->info->role == Role::load ? 1 : 0));
+}
+
+}  // namespace
+
 namespace {
 
 // What following synchronisation takes from the instruction budget.
@@ -265,7 +280,7 @@ void RaceCheck::synchronise(const Event& event) {
   auto& channels = event.shadow.channels;
   if (!releases && channels.empty()) return;
   for (const int lane : EachLane(event.access.lanes)) {
-    const std::uint64_t offset = event.access.offset_of(lane);
+    const std::uint64_t offset = channel_of(event.access, lane);
     const auto channel = releases ? channels.try_emplace(offset).first : channels.find(offset);
     if (channel == channels.end()) continue;
     if (reads) order_.read(event.warp, lane, info.ordering, channel->second);
