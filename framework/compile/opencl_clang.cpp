@@ -45,6 +45,12 @@ constexpr std::string_view kMacros[] = {"cl_khr_integer_dot_product",
                                         "__opencl_c_integer_dot_product_input_4x8bit_packed",
                                         "__opencl_c_work_group_collective_functions"};
 
+// Clang would drop this attribute, whose "half" and "full" are 64 and 128 on Adreno. The condition
+// makes it accept a character of a string as a constant.
+constexpr const char* kQualcommSubGroupSize =
+    "-Dqcom_reqd_sub_group_size(w)=intel_reqd_sub_group_size("
+    "__builtin_constant_p(0) ? (w[0] == 'h' ? 64 : 128) : 0)";
+
 Arguments library_command(BuiltinLibrary library, const Toolchain& toolchain) {
   // Built for the oldest architecture, so that they can be inlined into code for any.
   Arguments command = clang_command(toolchain, "sm_50");
@@ -74,16 +80,13 @@ Arguments clang_command(const Toolchain& toolchain, const std::string& architect
 
 const Arguments& opencl_dialect() {
   static const Arguments dialect = [] {
-    Arguments arguments{
-        "-x", "cl", "-cl-std=CL1.2",
-        // Under C99's rules, `inline` alone would leave a function undefined.
-        "-fgnu89-inline",
-        // Clang knows no pragma for an extension that is only a macro to it.
-        "-Wno-ignored-pragmas", "-Xclang", fmt::format("-cl-ext=+{}", fmt::join(kSwitches, ",+")),
-        // Clang would drop this attribute, whose "half" and "full" are 64 and 128 on Adreno.
-        // The condition makes it accept a character of a string as a constant.
-        "-Dqcom_reqd_sub_group_size(w)=intel_reqd_sub_group_size("
-        "__builtin_constant_p(0) ? (w[0] == 'h' ? 64 : 128) : 0)"};
+    Arguments arguments{"-x", "cl", "-cl-std=CL1.2",
+                        // Under C99's rules, `inline` alone would leave a function undefined.
+                        "-fgnu89-inline",
+                        // Clang knows no pragma for an extension that is only a macro to it.
+                        "-Wno-ignored-pragmas", "-Xclang",
+                        fmt::format("-cl-ext=+{}", fmt::join(kSwitches, ",+")),
+                        kQualcommSubGroupSize};
     for (const std::string_view macro : kMacros) arguments.push_back(fmt::format("-D{}", macro));
     return arguments;
   }();

@@ -102,8 +102,8 @@ class GroupTest : public TableTest {
   static std::vector<Operation> basic_operations() {
     const bool is_float = type().is_float();
     return {{"add", 0, [](Number t, Number x) { return fit(t + x); }},
-            {"min", is_float ? INFINITY : type().most(), fminl},
-            {"max", is_float ? -INFINITY : type().least(), fmaxl}};
+            {"min", is_float ? HUGE_VALL : type().most(), fminl},
+            {"max", is_float ? -HUGE_VALL : type().least(), fmaxl}};
   }
 };
 
@@ -177,7 +177,7 @@ class Votes : public GroupTest {};
 KC_INSTANTIATE(Votes, testing::Values("long"));
 
 TEST_P(Votes, IdsMasksAndBallotsDescribeTheSubGroup) {
-  const Operation most{"", -INFINITY, fmaxl};
+  const Operation most{"", -HUGE_VALL, fmaxl};
   const auto of_ballot = [](const std::string& name) {
     return if_odd("sub_group_" + name + "(sub_group_ballot(x > 0))");
   };

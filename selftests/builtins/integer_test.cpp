@@ -1,4 +1,6 @@
 // The integer functions, and conversions between all types.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -137,8 +139,8 @@ TEST_P(HalfStorage, StoresRoundAndLoadsAreExact) {
   for (const int width : {1, 3, 4}) {
     Rows rows;
     const auto add = [&](const std::string& form, const std::string& suffix, Rounding rounding) {
-      rows.push_back({"(vstore" + form + suffix + "(x, 1, (private half*)&halves), vload" + form +
-                          "(1, (private half*)&halves))",
+      rows.push_back({fmt::format("(vstore{0}{1}(x, 1, {2}), vload{0}(1, {2}))", form, suffix,
+                                  "(private half*)&halves"),
                       IS(type_named("half").round(x, rounding)), 0, "float"});
     };
     for (const std::string form : {"_half#", "a_half#"}) {
