@@ -70,4 +70,5 @@ __global__ void reverse_by_block_pipeline(const int* x, int* y, bool synchronize
   pipeline.producer_commit();
   if (synchronized) pipeline.consumer_wait();
   y[threadIdx.x] = staged[127 - threadIdx.x];
+  pipeline.consumer_release();
 }
