@@ -136,6 +136,7 @@ TEST_P(Images, RareOrders) {
   const AnyTensor two = pixel(f32, {5, 6});
   EXPECT_THAT(load(one, {a}), ElementsAre(0, 0, 0, 5, 0, 0, 0, 0));
   EXPECT_THAT(store<float>({1, 2, 3, 4}, f32, {a}, 1), ElementsAre(4));
+  if (backend() == "opencl") GTEST_SKIP() << "PoCL has none of the other orders";
   EXPECT_THAT(load(two), ElementsAre(5, 6, 0, 1, 0, 0, 0, 1));
   EXPECT_THAT(load(two, {ra}), ElementsAre(5, 0, 0, 6, 0, 0, 0, 0));
   EXPECT_THAT(store<float>({1, 2, 3, 4}, f32, {ra}, 2), ElementsAre(1, 4));
