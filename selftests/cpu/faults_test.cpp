@@ -185,6 +185,31 @@ TEST(Termination, TrapsAndInvalidOperands) {
               IsOnly(device_fault, "entry 1 of a table of 1"));
 }
 
+TEST(Termination, WarpsMustAgreeOnABarriersCount) {
+  const auto counts = [](const std::string& first, const std::string& others) {
+    return findings_of("setp.lt.u32 %p0, %t, 32; selp.u32 %r1, " + first + ", " + others +
+                           ", %p0; barrier.sync 1, %r1;",
+                       96);
+  };
+  EXPECT_THAT(counts("96", "96"), IsEmpty());
+  EXPECT_THAT(counts("128", "128"), IsOnly(device_fault, "128 threads at barrier 1", "hold 96"));
+  EXPECT_THAT(
+      findings_of("setp.lt.u32 %p0, %t, 32; selp.u32 %r1, 64, 96, %p0; setp.ge.u32 %p1, %t, "
+                  "64; @%p1 bar.sync 2, 64; @!%p1 barrier.sync 1, %r1;",
+                  96),
+      IsOnly(device_fault, "the warps already there expect"));
+}
+
+TEST(Termination, ACopyMayNotReadMoreThanItWrites) {
+  const auto copy = [](const std::string& bytes) {
+    return findings_of("mov.u32 %r1, " + bytes +
+                           "; cp.async.cg.shared.global [s], [%x], 16, %r1; cp.async.wait_all;",
+                       1, ".shared .align 16 .b8 s[16];");
+  };
+  EXPECT_THAT(copy("16"), IsEmpty());
+  EXPECT_THAT(copy("20"), IsOnly(device_fault, "cp.async of 16 bytes a source size of 20"));
+}
+
 TEST(Convergence, ThreadsMustReachTheSameBarrier) {
   const auto split_at = [](const std::string& barrier) {
     return findings_of(
@@ -230,6 +255,15 @@ TEST(Decoding, WhatIsMissingFailsByName) {
     EXPECT_THAT([&] { findings_of(each.first, 1, ".extern .func absent();"); },
                 ThrowsMessage<Unsupported>(HasSubstr(each.second)));
   }
+}
+
+TEST(Decoding, AKernelThatRequiresClustersIsRefused) {
+  const Kernel kernel{"k", Source::text(Language::ptx, R"(.version 7.8
+      .target sm_90
+      .address_size 64
+      .entry k() .explicitcluster .reqnctapercluster 2, 1, 1 { ret; })")};
+  EXPECT_THAT([&] { try_run(kernel({.grid = 2})); },
+              ThrowsMessage<Unsupported>(HasSubstr("clusters")));
 }
 
 TEST(Decoding, MalformedPtxIsAnError) {

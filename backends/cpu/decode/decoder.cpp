@@ -162,6 +162,11 @@ Code decode(const ptx::Module& module, const PtxKernel& kernel, const std::strin
   if (entry == nullptr || !entry->is_entry || !entry->is_defined) {
     throw Error(fmt::format("{}: there is no kernel '{}'", path, kernel.symbol));
   }
+  if (entry->directives.contains("reqnctapercluster") ||
+      entry->directives.contains("explicitcluster")) {
+    throw Unsupported(
+        fmt::format("{}: cpu does not support clusters, which '{}' requires", path, kernel.symbol));
+  }
   return Decoder(module, *entry, path, kernel.system_folders, table).decode();
 }
 

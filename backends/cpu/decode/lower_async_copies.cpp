@@ -59,7 +59,10 @@ void start_async_copy(FunctionBuilder& builder, Opcode& opcode) {
                                              builder.read(operands[3], kPredicate)}),
                 words);
   } else {
-    read_prefix(builder, source, builder.read(operands[3], kWord), words);
+    const Register length = builder.read(operands[3], kWord);
+    builder.emit(check_copy_size, Role::query, {}, {length}).op.immediate =
+        static_cast<std::int64_t>(size);
+    read_prefix(builder, source, length, words);
   }
   emit_access(builder, Role::store, Space::shared, builder.address(operands[0], Space::shared),
               kWord, words)

@@ -81,6 +81,18 @@ const Op* check_stack(const Op& op, Warp& warp) {
   return &op + 1;
 }
 
+const Op* check_copy_size(const Op& op, Warp& warp) {
+  for (const int lane : EachLane(warp.active)) {
+    const std::uint32_t bytes = warp.lanes<std::uint32_t>(op.slots[0])[lane];
+    if (bytes <= op.immediate) continue;
+    throw Halt{
+        Halt::Reason::invalid, &warp, &op, lane_bit(lane),
+        fmt::format("gives a cp.async of {0} bytes a source size of {1}\n  keep it from 0 to {0}",
+                    op.immediate, bytes)};
+  }
+  return &op + 1;
+}
+
 const Op* return_to_caller(const Op& op, Warp& warp) {
   const Code& code = warp.machine->code();
   return split_by_input(op, warp, [&](std::uint64_t index, LaneMask lanes) {

@@ -14,6 +14,9 @@ const Op* call_function(const Op& op, Warp& warp);
 const Op* call_through_pointer(const Op& op, Warp& warp);
 /// Halts if its input, the top of a call stack, is past its immediate.
 const Op* check_stack(const Op& op, Warp& warp);
+/// Halts if its input, the bytes that `cp.async` reads, is past its immediate, those that it
+/// writes.
+const Op* check_copy_size(const Op& op, Warp& warp);
 const Op* return_to_caller(const Op& op, Warp& warp);
 const Op* exit_threads(const Op& op, Warp& warp);
 const Op* trap(const Op& op, Warp& warp);

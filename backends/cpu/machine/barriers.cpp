@@ -73,11 +73,21 @@ bool complete_arrival(Warp& warp) {
   }
 
   Barrier& barrier = warp.block->barriers[number];
+  const auto warps = static_cast<int>(warp.block->warps.size());
+  const int expected = threads == 0 ? warps : static_cast<int>(threads / kWarpSize);
+  if (expected > warps || (barrier.arrivals != 0 && expected != barrier.expected)) {
+    const bool is_too_many = expected > warps;
+    throw Halt{
+        Halt::Reason::invalid, &warp, first.at, first.lanes,
+        fmt::format("expects {} threads at barrier {}, but {} {}",
+                    std::int64_t{expected} * kWarpSize, number,
+                    is_too_many ? "the block's warps hold" : "the warps already there expect",
+                    (is_too_many ? warps : barrier.expected) * kWarpSize)};
+  }
   barrier.arrived |= lane_bit(warp.index);
   barrier.has_voters |= has_voters;
   ++barrier.arrivals;
-  barrier.expected =
-      static_cast<int>(threads == 0 ? warp.block->warps.size() : threads / kWarpSize);
+  barrier.expected = expected;
   const bool goes_on = first.at->info->only_arrives;
   if (goes_on) {
     warp.machine->notify<&Observer::on_barrier_arrival>(warp, number);
