@@ -181,6 +181,19 @@ TEST_P(Features, AnUnsetComponentThatIsNeverUsedIsNoFinding) {
   EXPECT_THAT(y.to_vector(), ElementsAre(2, 5, 255));
 }
 
+TEST_P(Features, AnIdOutOfRangeOrNotUniformGivesAnUndefinedValue) {
+  auto y = empty<int>({64});
+  const Launch launch{.block = {32, 2}};
+  for (int which = 0; which < 5; ++which) {
+    SCOPED_TRACE(which);
+    run(kernel("misuse")(launch, out(y), which, 0));
+    EXPECT_THAT(y.to_vector(), testing::Each(64));
+    if (backend() != "cpu") continue;
+    EXPECT_THAT(try_run(kernel("misuse")(launch, out(y), which, 1)),
+                HasFinding("uninitialized-read"));
+  }
+}
+
 TEST_P(Features, FindingsInsideBuiltinsNameTheCall) {
   skip_unless_checked();
   auto y = zeros<int>({64});

@@ -10,6 +10,7 @@ static BUILTIN uint active_lanes(void) {
 static BUILTIN uint own_lane(void) { return 1u << get_sub_group_local_id(); }
 static BUILTIN uint lanes_before(void) { return own_lane() - 1; }
 static BUILTIN uint lanes_up_to(void) { return lanes_before() | own_lane(); }
+static BUILTIN bool is_cluster(uint size) { return popcount(size) == 1 && size <= WIDTH; }
 static BUILTIN uint cluster_start(uint size) { return get_sub_group_local_id() & -size; }
 static BUILTIN uint cluster_lanes(uint size) { return first_lanes(size) << cluster_start(size); }
 static BUILTIN uint lowest(uint lanes) { return __builtin_ctzg(lanes, (int)WIDTH); }
@@ -42,29 +43,30 @@ BUILTIN int sub_group_elect(void) { return (active_lanes() & lanes_before()) == 
 BUILTIN int sub_group_non_uniform_all(int predicate) { return sub_group_ballot(!predicate).x == 0; }
 BUILTIN int sub_group_non_uniform_any(int predicate) { return sub_group_ballot(predicate).x != 0; }
 
-#define SUB_GROUP_SHUFFLES(T, unused)                                                             \
-  BROADCAST(T, sub_group_non_uniform_broadcast, active_lanes())                                   \
-  BUILTIN T sub_group_shuffle(T x, uint source) { return exchange(x, source, active_lanes()); }   \
-  BUILTIN T sub_group_shuffle_xor(T x, uint mask) {                                               \
-    return sub_group_shuffle(x, get_sub_group_local_id() ^ mask);                                 \
-  }                                                                                               \
-  BUILTIN T sub_group_shuffle_up(T x, uint delta) {                                               \
-    return sub_group_shuffle(x, get_sub_group_local_id() - delta);                                \
-  }                                                                                               \
-  BUILTIN T sub_group_shuffle_down(T x, uint delta) {                                             \
-    return sub_group_shuffle(x, get_sub_group_local_id() + delta);                                \
-  }                                                                                               \
-  BUILTIN T sub_group_clustered_rotate(T x, int delta, uint size) {                               \
-    return sub_group_shuffle(x, cluster_start(size) + (get_sub_group_local_id() + delta) % size); \
-  }                                                                                               \
-  BUILTIN T sub_group_rotate(T x, int delta) {                                                    \
-    return sub_group_clustered_rotate(x, delta, WIDTH);                                           \
-  }                                                                                               \
-  BUILTIN T sub_group_broadcast_first(T x) {                                                      \
-    return sub_group_shuffle(x, lowest(active_lanes()));                                          \
-  }                                                                                               \
-  BUILTIN int sub_group_non_uniform_all_equal(T x) {                                              \
-    return sub_group_non_uniform_all(x == sub_group_broadcast_first(x));                          \
+#define SUB_GROUP_SHUFFLES(T, unused)                                                           \
+  BROADCAST(T, sub_group_non_uniform_broadcast, active_lanes())                                 \
+  BUILTIN T sub_group_shuffle(T x, uint source) { return exchange(x, source, active_lanes()); } \
+  BUILTIN T sub_group_shuffle_xor(T x, uint mask) {                                             \
+    return sub_group_shuffle(x, get_sub_group_local_id() ^ mask);                               \
+  }                                                                                             \
+  BUILTIN T sub_group_shuffle_up(T x, uint delta) {                                             \
+    return sub_group_shuffle(x, get_sub_group_local_id() - delta);                              \
+  }                                                                                             \
+  BUILTIN T sub_group_shuffle_down(T x, uint delta) {                                           \
+    return sub_group_shuffle(x, get_sub_group_local_id() + delta);                              \
+  }                                                                                             \
+  BUILTIN T sub_group_clustered_rotate(T x, int delta, uint size) {                             \
+    const uint source = cluster_start(size) + (get_sub_group_local_id() + delta) % size;        \
+    return sub_group_shuffle(x, is_cluster(size) ? source : WIDTH);                             \
+  }                                                                                             \
+  BUILTIN T sub_group_rotate(T x, int delta) {                                                  \
+    return sub_group_clustered_rotate(x, delta, WIDTH);                                         \
+  }                                                                                             \
+  BUILTIN T sub_group_broadcast_first(T x) {                                                    \
+    return sub_group_shuffle(x, lowest(active_lanes()));                                        \
+  }                                                                                             \
+  BUILTIN int sub_group_non_uniform_all_equal(T x) {                                            \
+    return sub_group_non_uniform_all(x == sub_group_broadcast_first(x));                        \
   }
 EACH_TYPE(SUB_GROUP_SHUFFLES, )
 
@@ -85,7 +87,7 @@ EACH_TYPE(SUB_GROUP_SHUFFLES, )
     return fold_##op(x, lanes_before());                                                           \
   }                                                                                                \
   BUILTIN T sub_group_clustered_reduce_##op(T x, uint size) {                                      \
-    return fold_##op(x, cluster_lanes(size));                                                      \
+    return defined_if(is_cluster(size), fold_##op(x, cluster_lanes(size)));                        \
   }
 
 #define COMBINE_mul(a, b) ((a) * (b))

@@ -29,23 +29,35 @@ local ulong* kc_work_group_scratch(void) __attribute__((const));
                         before);                                                                 \
   }
 
-#define WORK_GROUP_FUNCTIONS(T, unused)                                   \
-  WORK_GROUP_SCANS(T, add, 0)                                             \
-  WORK_GROUP_SCANS(T, min, MOST_##T)                                      \
-  WORK_GROUP_SCANS(T, max, LEAST_##T)                                     \
-  BUILTIN T work_group_broadcast(T value, size_t source) {                \
-    local T* const shared = (local T*)kc_work_group_scratch();            \
-    if (get_local_linear_id() == source) *shared = value;                 \
-    barrier(CLK_LOCAL_MEM_FENCE);                                         \
-    value = *shared;                                                      \
-    barrier(CLK_LOCAL_MEM_FENCE);                                         \
-    return value;                                                         \
-  }                                                                       \
-  BUILTIN T work_group_broadcast(T value, size_t x, size_t y) {           \
-    return work_group_broadcast(value, y * get_local_size(0) + x);        \
-  }                                                                       \
-  BUILTIN T work_group_broadcast(T value, size_t x, size_t y, size_t z) { \
-    return work_group_broadcast(value, x, z * get_local_size(1) + y);     \
+// Whether the whole work-group names the same one of its work-items.
+static BUILTIN bool is_one_work_item(size_t id) {
+  local ulong* const first = kc_work_group_scratch();
+  if (get_local_linear_id() == 0) *first = id;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return __nvvm_bar0_and(id == *first && id < work_group_size());
+}
+
+#define WORK_GROUP_FUNCTIONS(T, unused)                                          \
+  WORK_GROUP_SCANS(T, add, 0)                                                    \
+  WORK_GROUP_SCANS(T, min, MOST_##T)                                             \
+  WORK_GROUP_SCANS(T, max, LEAST_##T)                                            \
+  BUILTIN T work_group_broadcast(T value, size_t source) {                       \
+    local T* const shared = (local T*)kc_work_group_scratch();                   \
+    const bool is_valid = is_one_work_item(source);                              \
+    if (is_valid && get_local_linear_id() == source) *shared = value;            \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                \
+    if (is_valid) value = *shared;                                               \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                \
+    return defined_if(is_valid, value);                                          \
+  }                                                                              \
+  BUILTIN T work_group_broadcast(T value, size_t x, size_t y) {                  \
+    return work_group_broadcast(value, x, y, 0);                                 \
+  }                                                                              \
+  BUILTIN T work_group_broadcast(T value, size_t x, size_t y, size_t z) {        \
+    const bool is_inside =                                                       \
+        x < get_local_size(0) && y < get_local_size(1) && z < get_local_size(2); \
+    const size_t source = (z * get_local_size(1) + y) * get_local_size(0) + x;   \
+    return work_group_broadcast(value, is_inside ? source : work_group_size());  \
   }
 EACH_WIDE_INTEGER(WORK_GROUP_FUNCTIONS, )
 EACH_FLOAT(WORK_GROUP_FUNCTIONS, )

@@ -91,3 +91,14 @@ kernel void ignore_the_unset_component(global const float* x, global uchar* y) {
   barrier(CLK_LOCAL_MEM_FENCE);
   vstore3(vload3(0, (local uchar*)&pixel), 0, y);
 }
+
+kernel void misuse(global int* y, int which, int wrong) {
+  const int i = get_local_linear_id();
+  // Leaves a value behind that a broadcast from nobody could find.
+  const int x = work_group_reduce_add(1);
+  if (which == 0) y[i] = work_group_broadcast(x, 63 + wrong);
+  if (which == 1) y[i] = work_group_broadcast(x, wrong * i);
+  if (which == 2) y[i] = work_group_broadcast(x, 31 + wrong, 0);
+  if (which == 3) y[i] = sub_group_broadcast(x, wrong * i % 2);
+  if (which == 4) y[i] = sub_group_clustered_reduce_max(x, 32 << wrong);
+}

@@ -65,8 +65,11 @@ std::string Origins::explain(Origin origin) const {
     case Cause::unset_variable:
       return fmt::format(
           "it comes from a variable at {} that {} has not set\n  give the variable a value on "
-          "every path",
-          names_.place(entry.source.site), thread);
+          "every path{}",
+          names_.place(entry.source.site), thread,
+          names_.by_language("; at a shuffle, broadcast or clustered function, check its id or "
+                             "size, as a sub-group has 32 work-items",
+                             ""));
     case Cause::division_by_zero:
       return thread + " divides an integer by zero";
     case Cause::absent_lane:
