@@ -15,7 +15,8 @@ set(sources
     checks/races/clock.cpp checks/races/happens_before.cpp checks/races/race_check.cpp
     checks/races/race_report.cpp checks/races/race_rules.cpp checks/races/shadow.cpp
     decode/accesses.cpp decode/block_order.cpp decode/call_graph.cpp decode/call_stack.cpp
-    decode/decoder.cpp decode/emitter.cpp decode/function_builder.cpp decode/liveness.cpp
+    decode/decoder.cpp decode/emitter.cpp decode/function_builder.cpp decode/index_arithmetic.cpp
+    decode/liveness.cpp
     decode/lower_arithmetic.cpp decode/lower_async_copies.cpp decode/lower_calls.cpp
     decode/lower_collectives.cpp decode/lower_comparisons.cpp decode/lower_conversions.cpp
     decode/lower_function.cpp decode/lower_matrices.cpp decode/lower_mbarrier.cpp

@@ -4,6 +4,7 @@
 #include <kernelcheck/error.h>
 
 #include "backends/cpu/decode/block_order.h"
+#include "backends/cpu/decode/index_arithmetic.h"
 #include "backends/cpu/decode/liveness.h"
 #include "backends/cpu/decode/lowering.h"
 #include "backends/cpu/decode/simplify.h"
@@ -86,6 +87,7 @@ class Decoder {
   void add_function(const ptx::Function& function) {
     Routine routine = lower_function(unit_, function, sites_.sites_of(function));
     order_blocks(routine);
+    shorten_index_arithmetic(routine, unit_.table, registers_);
     simplifier_.simplify(routine);
     classify_strong_reads(routine, registers_);
     allocate_slots(routine, registers_);

@@ -30,6 +30,9 @@ class RegisterPool {
   std::uint32_t count() const { return static_cast<std::uint32_t>(entries_.size()); }
   Kind kind(Register number) const { return entries_[number.slot].kind; }
   bool is_pinned(Register number) const { return kind(number) >= Kind::shared; }
+  const std::optional<Preset>& preset_of(Register number) const {
+    return entries_[number.slot].preset;
+  }
   void make_invariant(Register number) { entries_[number.slot].kind = Kind::invariant; }
 
   std::uint32_t new_slot(bool is_wide);
