@@ -57,11 +57,12 @@ const Op* wait_at_barrier(const Op& op, Warp& warp) {
 
 bool complete_arrival(Warp& warp) {
   if (warp.paths.empty() || warp.paths.front().state != Path::State::at_barrier) return false;
-  const Path first = warp.paths.front();
+  const Path& first = warp.paths.front();
   const std::uint32_t number = input_of(warp, first, 0);
   bool has_voters = false;
   for (const Path& path : warp.paths) {
-    if (path.state != Path::State::at_barrier || input_of(warp, path, 0) != number) return false;
+    if (path.state != Path::State::at_barrier) return false;
+    if (&path != &first && input_of(warp, path, 0) != number) return false;
     has_voters |= !path.at->info->outputs.empty();
   }
   const std::uint32_t threads = input_of(warp, first, 1);

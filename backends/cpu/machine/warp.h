@@ -125,13 +125,15 @@ inline void Warp::park(const Op* at, LaneMask parked, Path::State state) {
 
 inline const Op* Warp::resume() {
   if (paths.size() != 1) return resume_earliest();
-  const Path only = paths.front();
+  // Not a copy, whose one wide load would wait for the narrow stores that parked the path.
+  const Path& only = paths.front();
   if (only.state != Path::State::ready) return nullptr;
-  paths.clear();
+  const Op* const at = only.at;
   active = only.lanes;
+  paths.clear();
   rejoin = end;
   work += kSwitchCost;
-  return only.at;
+  return at;
 }
 
 inline void Warp::wake(Path::State state, int advance) {

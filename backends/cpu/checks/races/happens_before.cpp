@@ -206,7 +206,7 @@ bool HappensBefore::complete_barrier(const Block& block, std::uint32_t barrier) 
     for (const Warp& warp : block.warps) {
       WarpState& state = current_->warps[warp.index];
       if (state.has_threads) current_->knowledge.join(pool(warp, warp.present));
-      forget(state);
+      if (state.has_threads || state.has_news) forget(state);
     }
     tick();
     current_->floor = now_;
@@ -216,7 +216,7 @@ bool HappensBefore::complete_barrier(const Block& block, std::uint32_t barrier) 
       spread(block.warps[index], block.warps[index].present, current_->barriers[barrier]);
     }
   }
-  current_->barriers.erase(barrier);
+  if (!current_->barriers.empty()) current_->barriers.erase(barrier);
   return is_whole_block;
 }
 
