@@ -144,7 +144,7 @@ std::uint64_t Lexer::expect_integer(std::uint64_t limit) {
   }
   std::uint64_t value = 0;
   const char* const end = digits.data() + digits.size();
-  const auto parsed = std::from_chars(digits.data(), end, value, base);
+  const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
   if (parsed.ec != std::errc() || parsed.ptr != end) fail_expecting("an integer of 64 bits");
   if (value > limit) fail(fmt::format("{} is above the limit of {}", value, limit));
   next();

@@ -23,7 +23,7 @@ Operand parse_number(Lexer& lexer) {
     }
   } else if (prefix != 'x' && text.find_first_of(".eE") != std::string_view::npos) {
     double value = 0;
-    const auto parsed = std::from_chars(text.data(), end, value);
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
     if (parsed.ec != std::errc() || parsed.ptr != end) lexer.fail_expecting("a number");
     number = {.kind = Kind::f64, .value = std::bit_cast<std::uint64_t>(value)};
   } else {

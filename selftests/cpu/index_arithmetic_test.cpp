@@ -32,13 +32,15 @@ TEST(IndexArithmetic, AProductKeepsTheFactorsThatItHad) {
 }
 
 TEST(IndexArithmetic, AScaledIndexKeepsItsSign) {
+  const auto scaled = [](const std::string& widen, int shift) {
+    return run_threads("sub.s32 %r1, %t, 16;" + widen + " %rd1, %r1; shl.b64 %rd2, %rd1, " +
+                       std::to_string(shift) + "; add.u64 %rd0, 5, %rd2;" + kUpperHalf);
+  };
   for (const int shift : {2, 30, 31}) {
-    const std::string scale =
-        "shl.b64 %rd2, %rd1, " + std::to_string(shift) + "; add.u64 %rd0, 5, %rd2;";
     const auto upper_half = [&](std::uint64_t index) { return ((index << shift) + 5) >> 32; };
-    EXPECT_EQ(run_threads("sub.s32 %r1, %t, 16; cvt.s64.s32 %rd1, %r1;" + scale + kUpperHalf),
+    EXPECT_EQ(scaled("cvt.s64.s32", shift),
               for_threads(32, [&](std::int64_t t) { return upper_half(t - 16); }));
-    EXPECT_EQ(run_threads("sub.s32 %r1, %t, 16; cvt.u64.u32 %rd1, %r1;" + scale + kUpperHalf),
+    EXPECT_EQ(scaled("cvt.u64.u32", shift),
               for_threads(32, [&](std::uint32_t t) { return upper_half(t - 16); }));
   }
 }

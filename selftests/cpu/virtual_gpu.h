@@ -32,7 +32,7 @@ std::vector<Finding> findings_of(const std::string& body, int threads = 32,
 void for_each_simd_target(const std::function<void()>& test);
 
 template <class Function>
-std::vector<std::uint32_t> for_threads(int threads, Function value_of) {
+std::vector<std::uint32_t> for_threads(int threads, const Function& value_of) {
   std::vector<std::uint32_t> values(threads);
   for (int thread = 0; thread < threads; ++thread) values[thread] = value_of(thread);
   return values;
