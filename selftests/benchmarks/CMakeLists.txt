@@ -1,7 +1,14 @@
-add_executable(compare_speed compare_speed.cpp measure.cpp workloads.cpp)
+add_library(benchmark_workloads OBJECT measure.cpp workloads.cpp)
+kc_own_target(benchmark_workloads)
+target_compile_definitions(benchmark_workloads
+                           PUBLIC EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
+                           PRIVATE KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels"
+                                   KC_TEST_CUDA=$<BOOL:${KC_NVCC}>)
+target_link_libraries(benchmark_workloads PUBLIC kernelcheck::backends fmt::fmt)
+
+add_executable(compare_speed compare_speed.cpp)
 kc_own_target(compare_speed)
-target_compile_definitions(compare_speed PRIVATE EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
-target_link_libraries(compare_speed PRIVATE kernelcheck::backends fmt::fmt)
+target_link_libraries(compare_speed PRIVATE benchmark_workloads)
 
 # Only that it works: no test judges a time.
 add_test(NAME Benchmark.RunsEveryContender COMMAND compare_speed --smoke)
@@ -23,10 +30,9 @@ target_link_libraries(worker_speed PRIVATE kernelcheck::backends fmt::fmt)
 add_test(NAME Benchmark.RunsAWorker COMMAND worker_speed --smoke)
 set_tests_properties(Benchmark.RunsAWorker PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: ")
 
-add_executable(analysis_speed analysis_speed.cpp workloads.cpp)
+add_executable(analysis_speed analysis_speed.cpp)
 kc_own_target(analysis_speed)
-target_compile_definitions(analysis_speed PRIVATE EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
-target_link_libraries(analysis_speed PRIVATE kernelcheck::backends fmt::fmt)
+target_link_libraries(analysis_speed PRIVATE benchmark_workloads)
 add_test(NAME Benchmark.RunsAnAnalysis COMMAND analysis_speed --smoke)
 set_tests_properties(Benchmark.RunsAnAnalysis PROPERTIES ENVIRONMENT ${kc_test_environment})
 

@@ -3,6 +3,7 @@
 #include <kernelcheck/call.h>
 #include <kernelcheck/tensor.h>
 
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -10,16 +11,20 @@ namespace kc::benchmarks {
 
 struct Problem {
   Call call;
-  Tensor<double> expected;  ///< Of the call's first output.
+  AnyTensor expected;  ///< Of the call's first output. Integers must match exactly.
+  /// The same work in OpenCL C, where `call` is in a language that only `cpu` runs.
+  std::optional<Call> stand_in{};
 };
 
 struct Workload {
   std::string_view name;
   Problem (*make)(int size);
-  int small;
-  int large;
+  int small;  ///< A few thousand threads.
+  int large;  ///< A few seconds of Oclgrind.
+  int huge;   ///< About 128 MB of buffers, where that takes `cpu` no more than a few seconds.
 };
 
+/// Those that `cpu` is tuned on.
 std::span<const Workload> workloads();
 
 }  // namespace kc::benchmarks
