@@ -1,4 +1,5 @@
-add_library(benchmark_workloads OBJECT measure.cpp workloads.cpp)
+add_library(benchmark_workloads STATIC child.cpp held_aside.cpp measure.cpp peak_memory.cpp
+            scaling_cases.cpp workloads.cpp)
 kc_own_target(benchmark_workloads)
 target_compile_definitions(benchmark_workloads
                            PUBLIC EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
@@ -6,13 +7,26 @@ target_compile_definitions(benchmark_workloads
                                    KC_TEST_CUDA=$<BOOL:${KC_NVCC}>)
 target_link_libraries(benchmark_workloads PUBLIC kernelcheck::backends fmt::fmt)
 
-add_executable(compare_speed compare_speed.cpp)
+find_package(CLI11 2.1 CONFIG REQUIRED)
+add_executable(compare_speed compare_speed.cpp compare_tables.cpp contenders.cpp)
 kc_own_target(compare_speed)
-target_link_libraries(compare_speed PRIVATE benchmark_workloads)
+target_link_libraries(compare_speed PRIVATE benchmark_workloads CLI11::CLI11 hwy::hwy)
+# Nothing that is timed is in these, and CLI11 is slow to optimise.
+target_compile_options(compare_speed PRIVATE -O0)
 
-# Only that it works: no test judges a time.
-add_test(NAME Benchmark.RunsEveryContender COMMAND compare_speed --smoke)
-set_tests_properties(Benchmark.RunsEveryContender PROPERTIES ENVIRONMENT ${kc_test_environment})
+add_executable(scaling_speed scaling_speed.cpp)
+kc_own_target(scaling_speed)
+target_link_libraries(scaling_speed PRIVATE benchmark_workloads)
+
+# Only that they work: no test judges a time.
+add_test(NAME Benchmark.RunsEveryContender COMMAND compare_speed --smoke --kernels saxpy,reduce)
+add_test(NAME Benchmark.RunsEveryKernel COMMAND compare_speed --smoke --only one-core)
+add_test(NAME Benchmark.RunsEveryHeldAsideKernel
+         COMMAND compare_speed --smoke --only one-core --held-aside)
+add_test(NAME Benchmark.RunsEveryScalingCase COMMAND scaling_speed --smoke)
+set_tests_properties(Benchmark.RunsEveryContender Benchmark.RunsEveryKernel
+                     Benchmark.RunsEveryHeldAsideKernel Benchmark.RunsEveryScalingCase
+                     PROPERTIES ENVIRONMENT ${kc_test_environment})
 
 add_executable(matcher_speed matcher_speed.cpp)
 kc_own_target(matcher_speed)

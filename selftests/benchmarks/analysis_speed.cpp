@@ -13,10 +13,10 @@
 namespace kc::benchmarks {
 namespace {
 
-Call transpose(const char* entry, int n) {
+Call naive_transpose(int n) {
   auto y = empty<float>({n, n});
-  return Kernel(entry, {EXAMPLES "/transpose/transpose.cl"})(cover({n, n}, {.block = {32, 32}}),
-                                                             in(zeros<float>({n, n})), out(y), n);
+  return Kernel("naive", {EXAMPLES "/transpose/transpose.cl"})(cover({n, n}, {.block = {32, 32}}),
+                                                               in(zeros<float>({n, n})), out(y), n);
 }
 
 /// No two warps have the same addresses, which is the worst case.
@@ -46,8 +46,7 @@ void compare_all(bool smoke) {
   const int side = smoke ? 32 : 512;
   for (const Workload& each : workloads())
     compare(each.name, each.make(smoke ? each.small : each.large).call, rounds);
-  compare("naive transpose", transpose("naive", side), rounds);
-  compare("tiled transpose", transpose("tiled", side), rounds);
+  compare("naive transpose", naive_transpose(side), rounds);
   compare("random gather", at_random("y[i] = at[at[i]];", side * side), rounds);
   compare("random atomics", at_random("atomic_inc(y + at[i]);", side * side), rounds);
 }

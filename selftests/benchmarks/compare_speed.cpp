@@ -1,134 +1,126 @@
-// Times cpu beside Oclgrind and PoCL; docs/performance.md has the method. Oclgrind takes over the
-// OpenCL of a whole process, so this program runs itself once for each of those.
+// Times cpu beside Oclgrind, PoCL and itself; docs/performance.md has the method.
 
 #include <fmt/format.h>
-#include <kernelcheck/execute.h>
+#include <sched.h>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
-#include <filesystem>
-#include <sstream>
 
-#include "framework/compile/files.h"
-#include "framework/compile/process.h"
 #include "framework/core/fail.h"
-#include "selftests/benchmarks/measure.h"
+#include "selftests/benchmarks/compare_tables.h"
 
 namespace kc::benchmarks {
 namespace {
 
-using Words = std::vector<std::string>;
-using Column = std::vector<Measurement>;
-
 struct Settings {
-  Words only{"cpu", "oclgrind", "pocl"};
-  Words kernels;
-  Words sizes{"small", "large"};
-  double budget_ms = 300;
-  bool is_child = false;
-  Words arguments;
+  Words only{"cpu", "one-core", "analysis", "pocl", "oclgrind", "memory"};
+  Words simd = simd_levels();
+  Job job;
+  std::string memory_size = "huge";
+
+  bool wants(const std::string& part) const { return std::ranges::count(only, part) > 0; }
 };
 
-bool has(const Words& words, std::string_view word) { return std::ranges::count(words, word) > 0; }
-
-Words split(const std::string& list) {
-  Words words;
-  std::istringstream stream(list);
-  for (std::string word; std::getline(stream, word, ',');) words.push_back(word);
-  return words;
+int usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) fail("cannot count the cores");
+  return CPU_COUNT(&cores);
 }
 
-Column measure_all(const std::string& backend, const Settings& settings) {
-  Column column;
-  Device& device = find_device({backend});
-  for (const Workload& each : workloads()) {
-    if (!settings.kernels.empty() && !has(settings.kernels, each.name)) continue;
-    if (settings.budget_ms > 0) measure(device, each, each.small, 0);
-    for (const std::string& size : settings.sizes) {
-      const int extent = size == "small" ? each.small : size == "large" ? each.large : each.huge;
-      column.push_back(measure(device, each, extent, settings.budget_ms));
+void require_same_bits(const Job& job, const Column& column, const Column& first,
+                       const std::string& what) {
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    if (column.at(i).digest != first[i].digest) {
+      fail("{} gave other bits with {}", job.kernels[i / job.sizes.size()], what);
     }
   }
-  return column;
 }
 
-void write_results(const Settings& settings) {
-  std::string text;
-  for (const Measurement& each : measure_all("opencl", settings)) {
-    text += fmt::format("{} {} {} {}\n", each.workload, each.size, each.kernel_ms, each.execute_ms);
+void compare_times(const std::string& title, const Job& job, const Settings& settings) {
+  // With no child, a profiler sees the work.
+  const bool is_here = settings.only == Words{"cpu"} && settings.simd.size() == 1;
+  Columns columns;
+  Column first;
+  if (settings.wants("oclgrind")) {
+    columns["oclgrind"] = time_in_child("oclgrind", settings.simd.front(), job);
   }
-  write_file("results", text);
-}
-
-Column run_child(const std::string& name, const Settings& settings) {
-  Words command = name == "pocl"
-                      ? Words{"/usr/bin/env", "OCL_ICD_VENDORS=pocl.icd"}
-                      : Words{"/usr/bin/env", "oclgrind", "--data-races", "--uninitialized"};
-  command.insert(command.end(), {std::filesystem::canonical("/proc/self/exe"), "--child"});
-  command.insert(command.end(), settings.arguments.begin(), settings.arguments.end());
-  const ScratchFolder folder;
-  const ProcessResult child = run_process(command, folder.path());
-  // Oclgrind reports by printing, and would be slowed by it.
-  if (!child.succeeded || (name == "oclgrind" && !child.output.empty())) {
-    fail("{} failed:\n{}", name, child.output);
-  }
-  std::istringstream results(read_file(folder.path() / "results").value());
-  Column column;
-  for (Measurement each;
-       results >> each.workload >> each.size >> each.kernel_ms >> each.execute_ms;) {
-    column.push_back(each);
-  }
-  return column;
-}
-
-void compare(const Settings& settings) {
-  const Column ours = measure_all("cpu", settings);
-  std::vector<Column> peers;
-  fmt::print("{:<22}{:>10}{:>10}", "ms", "cpu", "execute");
-  for (const std::string& name : settings.only) {
-    if (name == "cpu") continue;
-    peers.push_back(run_child(name, settings));
-    fmt::print("{:>12}{:>10}", name, "cpu/that");
-  }
-  std::vector<double> logs(peers.size());
-  for (std::size_t row = 0; row < ours.size(); ++row) {
-    fmt::print("\n{:<12}{:>10}{:>10.4f}{:>10.4f}", ours[row].workload, ours[row].size,
-               ours[row].kernel_ms, ours[row].execute_ms);
-    for (std::size_t peer = 0; peer < peers.size(); ++peer) {
-      const double ratio = ours[row].kernel_ms / peers[peer].at(row).kernel_ms;
-      logs[peer] += std::log(ratio) / static_cast<double>(ours.size());
-      fmt::print("{:>12.4f}{:>10.3g}", peers[peer][row].kernel_ms, ratio);
+  for (const std::string& simd : settings.simd) {
+    columns["cpu"] = (is_here ? time_here : time_in_child)("cpu", simd, job);
+    if (first.empty()) first = columns["cpu"];
+    require_same_bits(job, columns["cpu"], first, simd);
+    for (const char* contender : {"one-core", "analysis"}) {
+      if (!settings.wants(contender)) continue;
+      columns[contender] = time_in_child(contender, simd, job);
+      require_same_bits(job, columns[contender], first, contender);
     }
+    if (settings.wants("pocl")) columns["pocl"] = time_in_child("pocl", simd, job);
+    fmt::print("## {}, {}, {} cores\n\n", title, simd, usable_cores());
+    print_times(job, columns);
   }
-  fmt::print("\n");
-  for (const double each : logs) fmt::print("geometric mean {:.3g}\n", std::exp(each));
 }
 
-void run(const Words& arguments) {
-  Settings settings{.arguments = arguments};
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const std::string& option = arguments[i];
-    if (option == "--child") {
-      settings.is_child = true;
-    } else if (option == "--smoke") {
-      settings.sizes = {"small"};
-      settings.budget_ms = 0;
-    } else if (option == "--only") {
-      settings.only = split(arguments.at(++i));
-    } else if (option == "--kernels") {
-      settings.kernels = split(arguments.at(++i));
-    } else if (option == "--size") {
-      settings.sizes = split(arguments.at(++i));
-    } else if (option == "--ms") {
-      settings.budget_ms = std::stod(arguments.at(++i));
-    } else {
-      fail(
-          "the options are --smoke, --only cpu,pocl,oclgrind, --kernels A,B, "
-          "--size small,large,huge and --ms TIME_FOR_EACH");
-    }
+void compare(const std::string& title, const Words& kernels, const Settings& settings) {
+  Job job = settings.job;
+  job.kernels = kernels;
+  if (settings.only != Words{"memory"}) compare_times(title, job, settings);
+  if (!settings.wants("memory")) return;
+  std::vector<Footprint> footprints;
+  for (const std::string& kernel : kernels) {
+    footprints.push_back(footprint_in_child(kernel, settings.memory_size));
   }
-  (settings.is_child ? write_results : compare)(settings);
+  fmt::print("## {}, peak memory\n\n", title);
+  print_footprints(kernels, footprints);
+}
+
+int run(int argc, char** argv) {
+  Settings settings;
+  Job& job = settings.job;
+  std::string child;
+  bool is_held_aside = false;
+  bool is_smoke = false;
+  CLI::App app(
+      "Times cpu beside Oclgrind, PoCL and itself. --only, --kernels, --size and --smoke "
+      "leave out the held-aside kernels and, unless --simd names them, the older SIMD levels.");
+  const auto add_list = [&](const char* name, Words& words, const char* help) {
+    return app.add_option(name, words, help)->delimiter(',');
+  };
+  const auto* only = add_list("--only", settings.only, "What to measure; cpu alone runs in process")
+                         ->check(CLI::IsMember(settings.only));
+  const auto* simd =
+      add_list("--simd", settings.simd, "For cpu and PoCL")->check(CLI::IsMember(settings.simd));
+  auto* kernels = add_list("--kernels", job.kernels, "By name");
+  const auto* size = add_list("--size", job.sizes, "For times; memory is measured at huge")
+                         ->check(CLI::IsMember({"small", "large", "huge"}));
+  app.add_option("--ms", job.budget_ms, "How long to repeat each launch")->capture_default_str();
+
+  app.add_flag("--held-aside", is_held_aside, "Only the kernels that cpu is not tuned on")
+      ->excludes(kernels);
+  app.add_flag("--smoke", is_smoke, "One small launch of each, to show that it works");
+  app.add_option("--child", child)->group("");
+  CLI11_PARSE(app, argc, argv);
+
+  if (!child.empty()) {
+    serve_parent(child, settings.simd.front(), job);
+    return 0;
+  }
+  if (is_smoke) {
+    job.sizes = {settings.memory_size = "small"};
+    job.budget_ms = 0;
+  }
+  const bool is_partial = *only || *kernels || *size || is_smoke;
+  if (is_partial && !*simd) settings.simd.resize(1);
+
+  if (*kernels) {
+    for (const std::string& kernel : job.kernels) find_workload(kernel);
+    compare("Chosen kernels", job.kernels, settings);
+  } else if (!is_held_aside) {
+    compare("Tuning kernels", names_of(workloads()), settings);
+  }
+  if (is_held_aside || !is_partial) {
+    compare("Held-aside kernels", names_of(held_aside_workloads()), settings);
+  }
+  return 0;
 }
 
 }  // namespace
@@ -136,8 +128,7 @@ void run(const Words& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    kc::benchmarks::run({argv + 1, argv + argc});
-    return 0;
+    return kc::benchmarks::run(argc, argv);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "compare_speed: %s\n", error.what());
     return 1;

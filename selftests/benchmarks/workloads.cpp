@@ -180,15 +180,21 @@ constexpr Workload kWorkloads[] = {
     {"transpose", transpose, 64, 640, 4096},
     {"histogram", histogram, 1 << 15, 1 << 20, 1 << 27},
     {"spmv", spmv, 1 << 12, 1 << 17, 7 << 18},
-    {"collatz", collatz, 1 << 11, 1 << 15, 1 << 20},
+    {"collatz", collatz, 1 << 11, 3 << 13, 1 << 22},
     {"bitonic", bitonic, 1 << 11, 1 << 14, 1 << 22},
 #if KC_TEST_CUDA
-    {"wmma", wmma, 64, 96, 768},
+    {"wmma", wmma, 64, 96, 768, true},
 #endif
 };
 
 }  // namespace
 
 std::span<const Workload> workloads() { return kWorkloads; }
+
+std::vector<std::string> names_of(std::span<const Workload> set) {
+  std::vector<std::string> names;
+  for (const Workload& workload : set) names.emplace_back(workload.name);
+  return names;
+}
 
 }  // namespace kc::benchmarks

@@ -5,7 +5,9 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace kc::benchmarks {
 
@@ -22,9 +24,14 @@ struct Workload {
   int small;  ///< A few thousand threads.
   int large;  ///< A few seconds of Oclgrind.
   int huge;   ///< About 128 MB of buffers, where that takes `cpu` no more than a few seconds.
+  bool has_stand_in = false;
 };
 
 /// Those that `cpu` is tuned on.
 std::span<const Workload> workloads();
+/// Those that it is not.
+std::span<const Workload> held_aside_workloads();
+
+std::vector<std::string> names_of(std::span<const Workload> set);
 
 }  // namespace kc::benchmarks
