@@ -53,6 +53,9 @@ std::int64_t Field::checked(std::int64_t index, std::size_t length) {
   return index;
 }
 
+KC_DEFINE_COPIES(Pointer);
+KC_DEFINE_COPIES(Value);
+
 Pointer::Pointer(std::nullptr_t) {}
 
 Pointer::Pointer(AnyTensor elements, Direction use, std::string label)

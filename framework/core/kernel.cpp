@@ -78,6 +78,14 @@ Kernel::Kernel(std::string entry, std::vector<Source> sources, const CompileOpti
   for (Source& source : sources_) source = source.placed(name_, options, where);
 }
 
+Kernel::Kernel(std::string entry, std::initializer_list<Source> sources,
+               const CompileOptions& options, std::source_location where)
+    : Kernel(std::move(entry), std::vector(sources), options, where) {}
+
+KC_DEFINE_COPIES(Kernel);
+
+Kernel Kernel::define(const std::string& macro) const { return define(macro, 1); }
+
 Kernel Kernel::define(const std::string& macro, Constant value) const {
   Kernel variant = *this;
   variant.defines_.insert_or_assign(macro, std::move(value));

@@ -42,6 +42,11 @@ AnyTensor detail::narrowed(std::span<const long double> values) {
   return as(double{});
 }
 
+Reference::Reference(AnyTensor values, Form form)
+    : values_(std::make_shared<AnyTensor>(std::move(values))), form_(form) {}
+
+KC_DEFINE_COPIES(Reference);
+
 AnyTensor Reference::values_for(const Shape& shape) const {
   if (form_ == Form::number) {
     return {values_->type, {shape, std::vector<std::int64_t>(shape.rank())}, values_->storage};

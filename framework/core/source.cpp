@@ -80,6 +80,11 @@ class Source::Text {
   SourceFile file_;
 };
 
+Source::Source() = default;
+KC_DEFINE_COPIES(Source);
+
+Source Source::file(std::string path) { return files({std::move(path)}); }
+
 Source Source::files(std::vector<std::string> paths) {
   Source source;
   source.paths_ = std::move(paths);

@@ -2,6 +2,7 @@
 
 #include <kernelcheck/call.h>
 #include <kernelcheck/field.h>
+#include <kernelcheck/out_of_line.h>
 #include <kernelcheck/tensor.h>
 
 #include <span>
@@ -19,6 +20,7 @@ struct Pointer {
   Pointer(std::nullptr_t);
   /// Throws if the elements of an `out` tensor overlap each other.
   Pointer(AnyTensor elements, Direction use, std::string label = {});
+  KC_DECLARE_COPIES(Pointer);
 
   /// Makes `field` of the tensor's element `flat` point to `target` on the device.
   Pointer& set_pointer(std::int64_t flat, const Field& field, Pointer target) &;
@@ -44,6 +46,7 @@ Pointer operator-(Pointer pointer, std::int64_t elements);
 struct Value {
   Value(Pointer pointer);
   Value(ElementType type, std::span<const std::byte> bytes, std::string name);
+  KC_DECLARE_COPIES(Value);
 
   /// Makes `field` of this struct point to `target` on the device.
   Value& set_pointer(const Field& field, Pointer target) &;

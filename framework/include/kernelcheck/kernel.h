@@ -6,6 +6,7 @@
 #include <kernelcheck/source.h>
 
 #include <array>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <source_location>
@@ -22,16 +23,22 @@ class Kernel {
   /// Relative paths, those of includes too, start at the folder of the calling file.
   Kernel(std::string entry, std::vector<Source> sources, const CompileOptions& options = {},
          std::source_location where = std::source_location::current());
+  Kernel(std::string entry, std::initializer_list<Source> sources,
+         const CompileOptions& options = {},
+         std::source_location where = std::source_location::current());
   template <std::convertible_to<Source> One>
   Kernel(std::string entry, const One& source, const CompileOptions& options = {},
          std::source_location where = std::source_location::current())
-      : Kernel(std::move(entry), std::vector<Source>{source}, options, where) {}
+      : Kernel(std::move(entry), std::initializer_list<Source>{source}, options, where) {}
+  KC_DECLARE_COPIES(Kernel);
 
   const std::string& name() const { return name_; }
 
   // Variants. A later one wins over an earlier one, and over a source's own options.
 
-  [[nodiscard]] Kernel define(const std::string& macro, Constant value = 1) const;
+  [[nodiscard]] Kernel define(const std::string& macro, Constant value) const;
+  /// Defines it as 1.
+  [[nodiscard]] Kernel define(const std::string& macro) const;
   /// Gives template arguments to the entry of each CUDA source, and leaves the others alone.
   template <class... Args>
   [[nodiscard]] Kernel instantiate(const Args&... args) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kernelcheck/out_of_line.h>
 #include <kernelcheck/tensor.h>
 
 #include <initializer_list>
@@ -96,6 +97,7 @@ class Reference {
   template <detail::Number T>
   Reference(const T& number)
       : Reference(detail::evaluate(std::span(&number, 1)).reshape({}), Form::number) {}
+  KC_DECLARE_COPIES(Reference);
 
   const AnyTensor& values() const { return *values_; }
 
@@ -109,8 +111,7 @@ class Reference {
   friend class Operand;
   enum class Form { tensor, matrix, number };
 
-  Reference(AnyTensor values, Form form)
-      : values_(std::make_shared<AnyTensor>(std::move(values))), form_(form) {}
+  Reference(AnyTensor values, Form form);
 
   std::shared_ptr<AnyTensor> values_;
   Form form_;

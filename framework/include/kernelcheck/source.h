@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kernelcheck/out_of_line.h>
 #include <kernelcheck/program.h>
 
 #include <concepts>
@@ -15,7 +16,8 @@ class Source {
  public:
   template <class Path>
     requires std::constructible_from<std::string, const Path&>
-  Source(const Path& path) : paths_{std::string(path)} {}
+  Source(const Path& path) : Source(file(std::string(path))) {}
+  KC_DECLARE_COPIES(Source);
 
   /// Compiled as one unit, in this order. The last one's extension gives the language.
   static Source files(std::vector<std::string> paths);
@@ -34,7 +36,8 @@ class Source {
   friend class Kernel;
   class Text;
 
-  Source() = default;
+  Source();
+  static Source file(std::string path);
   /// This source as part of a kernel that is declared at `where`.
   Source placed(const std::string& entry, const CompileOptions& kernel_options,
                 const std::source_location& where) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <kernelcheck/out_of_line.h>
 #include <kernelcheck/reference.h>
 
 #include <functional>
@@ -19,8 +20,8 @@ class ValuesMatcher {
   /// `explanation` is null when nobody listens.
   using Judge = std::function<bool(const Reference& actual, std::ostream* explanation)>;
 
-  ValuesMatcher(Describe describe, Judge judge)
-      : describe_(std::move(describe)), judge_(std::move(judge)) {}
+  ValuesMatcher(Describe describe, Judge judge);
+  KC_DECLARE_COPIES(ValuesMatcher);
 
   bool MatchAndExplain(const Operand& actual, std::ostream* explanation) const {
     return judge_(actual, explanation);
