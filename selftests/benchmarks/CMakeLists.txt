@@ -30,13 +30,40 @@ set_tests_properties(Benchmark.RunsEveryContender Benchmark.RunsEveryKernel
 
 add_executable(matcher_speed matcher_speed.cpp)
 kc_own_target(matcher_speed)
-target_link_libraries(matcher_speed PRIVATE kernelcheck::matchers fmt::fmt)
+target_link_libraries(matcher_speed PRIVATE kernelcheck::matchers fmt::fmt hwy::hwy)
 add_test(NAME Benchmark.RunsEveryMatcher COMMAND matcher_speed --smoke)
 
 add_executable(generator_speed generator_speed.cpp)
 kc_own_target(generator_speed)
-target_link_libraries(generator_speed PRIVATE kernelcheck::fixtures fmt::fmt)
+target_link_libraries(generator_speed PRIVATE kernelcheck::fixtures fmt::fmt hwy::hwy)
 add_test(NAME Benchmark.RunsEveryGenerator COMMAND generator_speed --smoke)
+
+add_executable(distribution_speed distribution_speed.cpp)
+kc_own_target(distribution_speed)
+target_link_libraries(distribution_speed PRIVATE kernelcheck::framework fmt::fmt hwy::hwy)
+add_test(NAME Benchmark.RunsBesideSciPy COMMAND distribution_speed --smoke)
+set_tests_properties(Benchmark.RunsBesideSciPy PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped: ")
+
+add_executable(property_speed property_speed.cpp)
+kc_own_target(property_speed)
+target_compile_definitions(property_speed PRIVATE EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+target_link_libraries(property_speed PRIVATE kernelcheck::fixtures fmt::fmt hwy::hwy OpenCL::OpenCL)
+add_test(NAME Benchmark.RunsAProperty COMMAND property_speed --smoke)
+set_tests_properties(Benchmark.RunsAProperty PROPERTIES ENVIRONMENT ${kc_test_environment})
+
+add_executable(new_kernel_speed new_kernel_speed.cpp)
+kc_own_target(new_kernel_speed)
+target_link_libraries(new_kernel_speed PRIVATE benchmark_workloads OpenCL::OpenCL)
+add_test(NAME Benchmark.RunsANewKernel COMMAND new_kernel_speed --smoke)
+
+add_executable(build_speed build_speed.cpp)
+kc_own_target(build_speed)
+target_link_libraries(build_speed PRIVATE kernelcheck::fixtures fmt::fmt)
+set(folders "$<TARGET_PROPERTY:build_speed,INCLUDE_DIRECTORIES>")
+file(GENERATE OUTPUT include_flags CONTENT "\"-I$<JOIN:${folders},\" \"-I>\"\n")
+target_compile_definitions(build_speed PRIVATE COMPILER="${CMAKE_CXX_COMPILER}"
+                           INCLUDE_FLAGS_FILE="${CMAKE_CURRENT_BINARY_DIR}/include_flags")
+add_test(NAME Benchmark.CompilesATest COMMAND build_speed --smoke)
 
 add_executable(worker_speed worker_speed.cpp)
 kc_own_target(worker_speed)

@@ -1,18 +1,33 @@
 // Times the matchers beside what users would write with Eigen; docs/performance.md has the method.
 
-#include <fmt/format.h>
 #include <kernelcheck/all_close.h>
 #include <kernelcheck/eigen.h>
 #include <kernelcheck/error_matchers.h>
 #include <kernelcheck/rng.h>
 
-#include <cstdio>
+#include <cstring>
 #include <string_view>
 
-#include "selftests/benchmarks/timer.h"
+#include "framework/core/parallel.h"
+#include "selftests/benchmarks/simd_option.h"
+#include "selftests/benchmarks/table.h"
 
 namespace kc::benchmarks {
 namespace {
+
+constexpr std::int64_t kLarge = 1 << 24;
+
+/// What memory allows: two buffers read on all cores, by the C library's SIMD loop.
+double reading_ms(const Timer& timer, const AnyTensor& tensor) {
+  const AnyTensor copy = tensor.clone();
+  const auto is_same = [&](std::int64_t begin, std::int64_t end) -> int {
+    return std::memcmp(tensor.data() + begin, copy.data() + begin, end - begin) == 0;
+  };
+  return timer.ms([&] {
+    return std::ranges::min(
+               in_parallel(std::ssize(*tensor.storage), Storage::kAlignment, is_same)) == 1;
+  });
+}
 
 template <class T>
 void time_type(std::int64_t size, const Timer& timer) {
@@ -30,17 +45,23 @@ void time_type(std::int64_t size, const Timer& timer) {
   const Array b(expected.data(), size);
   const T bound(rtol);
   const double eigen = timer.ms([&] { return ((a - b).abs() <= bound + bound * b.abs()).all(); });
+  const auto named = [&](std::string_view work) {
+    return fmt::format("{}, {} x {}", work, size, to_string(dtype_of<T>));
+  };
   const auto row = [&](std::string_view work, const auto& holds) {
-    const double ms = timer.ms(holds);
-    fmt::print("| {}, {} x {} | {:.3g} | {:.3g} | {:.2f} |\n", work, size, to_string(dtype_of<T>),
-               ms, eigen, eigen / ms);
+    print_row(named(work), timer.ms(holds), eigen);
   };
   // This is what EXPECT_THAT does, less the recording of the failure.
   const auto expect = [](const auto& actual, auto matcher) -> bool {
     return testing::internal::MakePredicateFormatterFromMatcher(std::move(matcher))("y", actual);
   };
-  row("AllClose", [&] { return expect(right, AllClose(expected)); });
-  row("AllClose, all wrong", [&] { return !expect(wrong, AllClose(expected)); });
+  const double passing = timer.ms([&] { return expect(right, AllClose(expected)); });
+  const double failing = timer.ms([&] { return !expect(wrong, AllClose(expected)); });
+  const bool is_large = size == kLarge;
+  print_row(named("AllClose"), passing, eigen, is_large ? Target{.times_faster = 2} : Target{});
+  print_row(named("AllClose, all wrong, beside passing"), failing, passing,
+            is_large ? Target{.at_most_times = 4} : Target{});
+  if (is_large) print_row(named("only reading both sides"), reading_ms(timer, right.any()), eigen);
   if constexpr (std::is_same_v<T, float>) {
     row("AllClose of an Eigen expression",
         [&] { return expect(wrong, AllClose(2.0f * as_eigen(expected))); });
@@ -54,12 +75,14 @@ void time_type(std::int64_t size, const Timer& timer) {
 }  // namespace kc::benchmarks
 
 int main(int argc, char** argv) {
-  return kc::benchmarks::run_benchmark(argc, argv, [](const kc::benchmarks::Timer& timer) {
-    fmt::print("| Work | ms | Eigen's `all()`, ms | Times as fast |\n|---|--:|--:|--:|\n");
-    for (const std::int64_t size : {1000, 1 << 24}) {
-      kc::benchmarks::time_type<kc::half>(size, timer);
-      kc::benchmarks::time_type<float>(size, timer);
-      kc::benchmarks::time_type<double>(size, timer);
+  using namespace kc::benchmarks;
+  return run_benchmark(argc, argv, [&](const Timer& timer) {
+    apply_simd_option(argc, argv);
+    print_heading("Matcher", "Eigen's `all()`");
+    for (const std::int64_t size : {std::int64_t{1000}, kLarge}) {
+      time_type<kc::half>(size, timer);
+      time_type<float>(size, timer);
+      time_type<double>(size, timer);
       if (timer.is_smoke) break;
     }
   });

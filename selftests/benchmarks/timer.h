@@ -27,10 +27,18 @@ struct Timer {
   }
 };
 
+/// The word after `name` on the command line, or else `otherwise`.
+inline std::string_view option(int argc, char** argv, std::string_view name,
+                               std::string_view otherwise = {}) {
+  char** const found = std::find(argv + 1, argv + argc, name);
+  if (found == argv + argc - 1) throw std::runtime_error(std::string(name) + " needs a value");
+  return found == argv + argc ? otherwise : found[1];
+}
+
 /// The `main` of a benchmark that takes `--smoke`.
 int run_benchmark(int argc, char** argv, const auto& body) {
   try {
-    body(Timer{argc > 1 && std::string_view(argv[1]) == "--smoke"});
+    body(Timer{std::count(argv + 1, argv + argc, std::string_view("--smoke")) > 0});
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s: %s\n", argv[0], error.what());

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "backends/worker/remote_device.h"
+#include "selftests/benchmarks/table.h"
 #include "selftests/benchmarks/timer.h"
 
 namespace kc::benchmarks {
@@ -28,18 +29,19 @@ double launch_ms(const Timer& timer, Device& device, const Call& call) {
 void time_launches(const Timer& timer) {
   const auto own = driver().open();
   const auto remote = worker::open_devices(driver());
-  fmt::print("{:>10} {:>14} {:>14} {:>7}\n", "elements", "in process, ms", "worker, ms", "ratio");
+  print_heading("Launch in a worker", "In process");
   for (const int size : {256, 1 << 16, 1 << 20, timer.is_smoke ? 64 : 1 << 24}) {
     const Call call = copy_of(size);
     const double direct = launch_ms(timer, *own.front(), call);
     const double through = launch_ms(timer, *remote.front(), call);
-    fmt::print("{:>10} {:>14.3f} {:>14.3f} {:>7.2f}\n", size, direct, through, through / direct);
+    print_row(fmt::format("copying {} x i32", size), through, direct,
+              {.at_most_times = 1.5, .or_more_ms = 0.05});
   }
 }
 
 void time_starts(const Timer& timer) {
   const Backend nothing{"nothing", [] { return std::vector<std::unique_ptr<Device>>(); }};
-  fmt::print("starting and ending a worker with no driver: {:.2f} ms\n",
+  fmt::print("\nstarting and ending a worker with no driver: {:.2f} ms\n",
              timer.ms([&] { return worker::open_devices(nothing).empty(); }));
   const Call call = copy_of(256);
   fmt::print("with the driver, and one launch: {:.1f} ms\n", timer.ms([&] {
