@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <tuple>
-#include <unordered_map>
 
 #include "framework/ptx/declarations.h"
 #include "framework/ptx/lexer.h"
@@ -133,7 +132,8 @@ class Parser {
   }
 
   void add_function(Function function) {
-    const auto [known, is_new] = function_index_.emplace(function.name, module_.functions.size());
+    const auto [known, is_new] =
+        module_.function_index.emplace(function.name, module_.functions.size());
     if (is_new) {
       module_.functions.push_back(std::move(function));
     } else if (function.is_defined) {
@@ -199,7 +199,6 @@ class Parser {
 
   Lexer lexer_;
   Module module_;
-  std::unordered_map<std::string, std::size_t> function_index_;
   std::map<Position, int> latest_at_;
   int source_line_ = -1;
 };

@@ -1,6 +1,5 @@
 #include "framework/ptx/syntax.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace kc::ptx {
@@ -44,8 +43,8 @@ std::optional<Space> space_named(std::string_view name) {
 
 const Function* Module::find_function(std::string_view name) const {
   if (const auto alias = aliases.find(name); alias != aliases.end()) name = alias->second;
-  const auto found = std::ranges::find(functions, name, &Function::name);
-  return found == functions.end() ? nullptr : &*found;
+  const auto found = function_index.find(name);
+  return found == function_index.end() ? nullptr : &functions[found->second];
 }
 
 }  // namespace kc::ptx

@@ -113,6 +113,7 @@ struct Module {
   std::vector<SourceLine> source_lines;
   std::vector<Variable> variables;
   std::vector<Function> functions;  ///< One for each name; a definition replaces its declaration.
+  std::map<std::string, std::size_t, std::less<>> function_index;  ///< Into `functions`, by name.
   std::map<std::string, std::string, std::less<>> aliases;
 
   /// Follows `.alias`. Null when there is none.
