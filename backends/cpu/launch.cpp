@@ -72,37 +72,51 @@ Setup make_setup(const Code& code, const Call& call, const Invocation& invocatio
     }
     setup.buffers.push_back({std::move(contents), invocation.writes(buffer)});
   }
+  for (const BoundVariable& bound : invocation.variables) {
+    setup.bindings.push_back({bound.symbol, invocation.regions[bound.region].buffer});
+  }
   return setup;
 }
 
-// The checks know an array by its index, so they take each of these for its buffer.
-void put_buffers_in_variables(Machine& machine, const Invocation& invocation) {
-  const std::span<Array> buffers = machine.device_arrays(Space::global)
-                                       .subspan(machine.code().variables_in(Space::global).size());
-  for (const BoundVariable& bound : invocation.variables) {
-    for (const Space space : {Space::global, Space::constant}) {
-      const std::vector<Variable>& variables = machine.code().variables_in(space);
-      const auto found = std::ranges::find(variables, bound.symbol, &Variable::symbol);
-      if (found == variables.end()) continue;
-      const std::size_t slot = found - variables.begin();
-      Array& array = machine.device_arrays(space)[slot];
-      array = buffers[invocation.regions[bound.region].buffer];
-      array.address = address_of(space, slot);
-    }
-  }
-}
-
-Execution run_once(const Code& code, const Call& call, const Invocation& invocation,
-                   const RunOptions& options, ReadRecording recording, Handover* handover) {
-  Execution execution;
-  const Stopwatch setting_up;
+std::vector<std::uint64_t> buffer_addresses(const Code& code, const Call& call) {
   std::vector<std::uint64_t> addresses(call.buffers.size());
   for (std::size_t slot = code.variables_in(Space::global).size();
        std::uint64_t& address : addresses) {
     address = address_of(Space::global, slot++);
   }
-  Machine machine(code, make_setup(code, call, invocation, options, addresses));
-  put_buffers_in_variables(machine, invocation);
+  return addresses;
+}
+
+void collect_outputs(const Call& call, const Invocation& invocation, const Setup& setup,
+                     const DeviceMemory& memory, BufferAddresses addresses, Execution& execution) {
+  const Launch& launch = invocation.launch;
+  execution.counters = {{"blocks", launch.grid.product()},
+                        {"warps", launch.grid.product() * setup.warps_per_block()},
+                        {"threads", launch.grid.product() * launch.block.product()}};
+  execution.buffers.resize(call.buffers.size());
+  for (std::size_t buffer = 0; buffer < call.buffers.size(); ++buffer) {
+    if (invocation.uses(buffer)) execution.memory_bytes += call.buffers[buffer].contents->size();
+    if (!invocation.writes(buffer)) continue;
+    execution.buffers[buffer] = memory.written_buffer(buffer);
+    restore_stored_pointers(execution.buffers[buffer]->bytes(), buffer, call, invocation,
+                            addresses);
+  }
+}
+
+bool is_contested(const Handover* handover) {
+  return handover != nullptr && std::ranges::count(handover->is_contested, true) > 0;
+}
+
+Execution check_once(const Code& code, const Call& call, const Invocation& invocation,
+                     const RunOptions& options, ReadRecording recording, Handover* handover,
+                     double seconds_spent) {
+  Execution execution;
+  const Stopwatch setting_up;
+  const std::vector<std::uint64_t> addresses = buffer_addresses(code, call);
+  Setup setup = make_setup(code, call, invocation, options, addresses);
+  setup.seconds_spent = seconds_spent;
+  DeviceMemory memory(code, setup);
+  Machine machine(code, setup, memory);
 
   const Names names(machine, invocation);
   Report report(names);
@@ -126,11 +140,13 @@ Execution run_once(const Code& code, const Call& call, const Invocation& invocat
     machine.add_observer(races);
   machine.add_observer(definedness);
   if (FirstGuesses::may_have_any(code)) machine.add_observer(guesses);
-  if (handover != nullptr && std::ranges::count(handover->is_contested, true) > 0)
-    machine.add_observer(footprints);
+  if (is_contested(handover)) machine.add_observer(footprints);
   if (options.logs_contention) machine.add_observer(contention);
   std::optional<MemoryAnalyzer> analyzer;
   if (options.analyzes_memory) machine.add_observer(analyzer.emplace(machine, names));
+  if (!tracer && !analyzer && !is_contested(handover)) {
+    memory.quieten_constants([&](const Array& array) { return definedness.is_all_defined(array); });
+  }
   execution.timings.setup_ms = setting_up.elapsed_ms();
 
   const Stopwatch running;
@@ -146,18 +162,7 @@ Execution run_once(const Code& code, const Call& call, const Invocation& invocat
                                                               : ByteRanges());
     }
   }
-  const Launch& launch = invocation.launch;
-  execution.counters = {{"blocks", launch.grid.product()},
-                        {"warps", launch.grid.product() * machine.warps_per_block()},
-                        {"threads", launch.grid.product() * launch.block.product()}};
-  execution.buffers.resize(call.buffers.size());
-  for (std::size_t buffer = 0; buffer < call.buffers.size(); ++buffer) {
-    if (invocation.uses(buffer)) execution.memory_bytes += call.buffers[buffer].contents->size();
-    if (!invocation.writes(buffer)) continue;
-    execution.buffers[buffer] = machine.written_buffer(buffer);
-    restore_stored_pointers(execution.buffers[buffer]->bytes(), buffer, call, invocation,
-                            addresses);
-  }
+  collect_outputs(call, invocation, setup, memory, addresses, execution);
   guesses.withdraw_their_races(report);
   execution.findings = std::move(report).take();
   execution.contentions = contention.contentions();
@@ -170,11 +175,49 @@ Execution run_once(const Code& code, const Call& call, const Invocation& invocat
 
 Execution Launcher::launch(const Call& call, const Invocation& invocation,
                            const RunOptions& options, Handover* handover) const {
+  const Stopwatch screening;
+  if (std::optional<Execution> cleared = screen(call, invocation, options, handover)) {
+    return std::move(*cleared);
+  }
+  const double wasted_ms = screening.elapsed_ms();
+  // The checks get some time of their own, to find where the kernel is stuck.
+  const double seconds_spent = std::min(wasted_ms / 1000, 0.9 * options.timeout.value_or(0));
+  Execution execution = check(call, invocation, options, handover, seconds_spent);
+  execution.timings.kernel_ms += wasted_ms;
+  return execution;
+}
+
+std::optional<Execution> Launcher::screen(const Call& call, const Invocation& invocation,
+                                          const RunOptions& options, Handover* handover,
+                                          int shards) const {
+  if (options.trace || options.analyzes_memory || is_contested(handover) ||
+      (options.logs_contention && screen_.order_may_matter())) {
+    return std::nullopt;
+  }
+  const Stopwatch stopwatch;
+  const std::vector<std::uint64_t> addresses = buffer_addresses(code_, call);
+  const Setup setup = make_setup(code_, call, invocation, options, addresses);
+  const double preparing_ms = stopwatch.elapsed_ms();
+  std::optional<Cleared> cleared =
+      screen_.run({call, invocation, setup, handover != nullptr, shards});
+  if (!cleared || options.stop.stop_requested()) return std::nullopt;
+
+  Execution execution;
+  execution.timings.setup_ms = preparing_ms + cleared->setup_ms;
+  execution.timings.kernel_ms = stopwatch.elapsed_ms() - execution.timings.setup_ms;
+  if (handover != nullptr) handover->undefined = std::move(cleared->undefined);
+  collect_outputs(call, invocation, setup, *cleared->memory, addresses, execution);
+  return execution;
+}
+
+Execution Launcher::check(const Call& call, const Invocation& invocation, const RunOptions& options,
+                          Handover* handover, double seconds_spent) const {
   const Stopwatch trying;
   ReadRecording recording = logs_reads_ ? ReadRecording::logged : ReadRecording::once_written;
   for (double wasted_ms = 0;; wasted_ms = trying.elapsed_ms()) {
     try {
-      Execution execution = run_once(code_, call, invocation, options, recording, handover);
+      Execution execution =
+          check_once(code_, call, invocation, options, recording, handover, seconds_spent);
       execution.timings.kernel_ms += wasted_ms;
       return execution;
     } catch (const ReadsWereSkipped& skipped) {

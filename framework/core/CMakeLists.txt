@@ -15,6 +15,7 @@ target_sources(kernelcheck_framework PRIVATE
   launch.cpp
   layout.cpp
   options.cpp
+  parallel.cpp
   pipeline.cpp
   poison.cpp
   program.cpp
@@ -24,6 +25,7 @@ target_sources(kernelcheck_framework PRIVATE
   rng.cpp
   shape.cpp
   source.cpp
+  spare_blocks.cpp
   storage.cpp
   variables.cpp
   views.cpp)

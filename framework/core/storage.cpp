@@ -5,24 +5,33 @@
 #include <cstdlib>
 
 #include "framework/core/fail.h"
+#include "framework/core/spare_blocks.h"
 
 namespace kc {
 namespace {
 
 constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
+// Faulting in small pages costs several times as much as filling them.
+constexpr std::size_t alignment_for(std::size_t size) {
+  return size >= 2 * kHugePage ? kHugePage : Storage::kAlignment;
+}
+
+constexpr std::size_t padded(std::size_t size) {
+  const std::size_t alignment = alignment_for(size);
+  return std::max((size + alignment - 1) / alignment * alignment, alignment);
+}
+
 std::byte* allocate(std::size_t size) {
   if (size > Storage::kMaxBytes) {
     fail("{} bytes is more than the {} GiB that one tensor may hold; test a smaller size", size,
          Storage::kMaxBytes >> 30);
   }
-  // Faulting in small pages costs several times as much as filling them.
-  const bool huge = size >= 2 * kHugePage;
-  const std::size_t alignment = huge ? kHugePage : Storage::kAlignment;
-  const std::size_t padded = std::max((size + alignment - 1) / alignment * alignment, alignment);
-  void* bytes = std::aligned_alloc(alignment, padded);
+  void* bytes = take_spare_block(padded(size), alignment_for(size));
+  if (bytes != nullptr) return static_cast<std::byte*>(bytes);
+  bytes = std::aligned_alloc(alignment_for(size), padded(size));
   if (bytes == nullptr) fail("out of memory for a tensor of {} bytes; test a smaller size", size);
-  if (huge) madvise(bytes, padded, MADV_HUGEPAGE);
+  if (alignment_for(size) == kHugePage) madvise(bytes, padded(size), MADV_HUGEPAGE);
   return static_cast<std::byte*>(bytes);
 }
 
@@ -47,7 +56,7 @@ std::shared_ptr<Storage> Storage::clone() const {
 }
 
 void Storage::Release::operator()(std::byte* bytes) const {
-  if (!is_borrowed) std::free(bytes);
+  if (!is_borrowed) keep_or_free_block(bytes);
 }
 
 }  // namespace kc

@@ -131,9 +131,10 @@ TEST(Termination, TheBudgetStartsAgainWhenAThreadFinishes) {
 }
 
 TEST(Termination, SynchronisationCountsForWhatItCosts) {
+  // The first fence keeps it from the screen, where nothing is as slow.
   const auto repeating = [](const std::string& step) {
     return findings_of(
-        "and.b32 %r1, %t, 16; shl.b32 %r1, 0xffff, %r1; mov.u32 %r2, 0; again:" + step +
+        "membar.gl; and.b32 %r1, %t, 16; shl.b32 %r1, 0xffff, %r1; mov.u32 %r2, 0; again:" + step +
             "add.u32 %r2, %r2, 1; setp.lt.u32 %p0, %r2, 20000; @%p0 bra again;",
         32);
   };

@@ -32,6 +32,7 @@ class Report {
   explicit Report(const Names& names) : names_(names) {}
 
   const Names& names() const { return names_; }
+  bool is_empty() const { return findings_.empty(); }
 
   /// `describe` gives the message, less its place. It is called only for a new finding.
   /// Of a race between a plain read and an atomic, `read_site` is the read's.

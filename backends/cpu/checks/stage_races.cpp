@@ -63,8 +63,7 @@ std::vector<Finding> races_between(const StageFootprints& earlier, const StageFo
     for (const LineFootprint& other : earlier.lines) {
       const bool both_read = own.role == Role::load && other.role == Role::load;
       if (own.buffer != other.buffer || both_read || (own.is_atomic && other.is_atomic)) continue;
-      const std::size_t size = later.step.call->buffers[own.buffer].contents->size();
-      const std::optional<std::size_t> offset = own.bytes.first_shared_with(other.bytes, size);
+      const std::optional<std::size_t> offset = own.bytes.first_shared_with(other.bytes);
       if (!offset) continue;
       std::vector<Location> locations = own.locations;
       locations.insert(locations.begin() + (locations.empty() ? 0 : 1), other.locations.begin(),

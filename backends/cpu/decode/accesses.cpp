@@ -74,6 +74,8 @@ Instruction& emit_atomic(Emitter& emitter, const std::string& name, Ordering ord
   Instruction& instruction = emitter.emit(row.run, Role::atomic, {old}, {address.base});
   instruction.info.inputs.insert(instruction.info.inputs.end(), operands.begin(), operands.end());
   instruction.info.flow = row.flow;
+  instruction.info.commutes = row.commutes;
+  instruction.info.update = row.update;
   instruction.info.adds_floats = name.find(".f") != name.npos || name.find(".bf") != name.npos;
   instruction.info.ordering = ordering;
   set_address(instruction, space, address, type.size);

@@ -12,9 +12,6 @@ CallGraph::CallGraph(const ptx::Module& module, const ptx::Function& kernel) {
 }
 
 void CallGraph::discover(const ptx::Module& module, const ptx::Function& kernel) {
-  std::unordered_map<std::string_view, const ptx::Function*> functions;
-  for (const ptx::Function& function : module.functions) functions[function.name] = &function;
-  for (const auto& [alias, name] : module.aliases) functions[alias] = module.find_function(name);
   std::unordered_map<std::string_view, const ptx::Variable*> unvisited_tables;
   for (const ptx::Variable& variable : module.variables) {
     if (!variable.initial_addresses.empty()) unvisited_tables[variable.name] = &variable;
@@ -24,9 +21,8 @@ void CallGraph::discover(const ptx::Module& module, const ptx::Function& kernel)
   nodes_ = {{nullptr, {}}, {&kernel, {}}};
   std::vector<std::string_view> mentioned;
   const auto link = [&](const ptx::Function* from, std::string_view name) {
-    const auto found = functions.find(name);
-    if (found == functions.end() || found->second == nullptr) return false;
-    const ptx::Function* const to = found->second;
+    const ptx::Function* const to = module.find_function(name);
+    if (to == nullptr) return false;
     if (!to->is_defined || to->is_entry) return true;
     nodes_[from].callees.push_back(to);
     if (nodes_.try_emplace(to).second) pending.push_back(to);

@@ -10,7 +10,10 @@
 #include "backends/cpu/decode/simplify.h"
 #include "backends/cpu/decode/sites.h"
 #include "backends/cpu/decode/stack_frame.h"
+#include "backends/cpu/decode/straighten.h"
 #include "backends/cpu/decode/strong_reads.h"
+#include "backends/cpu/instructions/control.h"
+#include "backends/cpu/machine/collectives.h"
 #include "framework/ptx/parser.h"
 
 namespace kc::cpu {
@@ -87,6 +90,7 @@ class Decoder {
   void add_function(const ptx::Function& function) {
     Routine routine = lower_function(unit_, function, sites_.sites_of(function));
     order_blocks(routine);
+    join_straight_blocks(routine);
     shorten_index_arithmetic(routine, unit_.table, registers_);
     simplifier_.simplify(routine);
     classify_strong_reads(routine, registers_);
@@ -124,7 +128,31 @@ class Decoder {
     }
   }
 
+  Op::Form form_of(const Instruction& instruction) const {
+    const OpInfo& info = instruction.info;
+    switch (info.role) {
+      case Role::compute:
+      case Role::divide:
+      case Role::load:
+      case Role::store:
+      case Role::atomic:
+        return Op::Form::for_gangs;
+      case Role::barrier: {
+        const bool is_plain = !info.is_counted && !info.only_arrives && info.outputs.empty() &&
+                              registers_.preset_of(info.inputs[0]) == Preset{};
+        return is_plain ? Op::Form::plain_barrier : Op::Form::for_one_warp;
+      }
+      default:
+        return std::ranges::count(gang_controls_, instruction.op.run) != 0 ? Op::Form::for_gangs
+                                                                           : Op::Form::for_one_warp;
+    }
+  }
+
   Op bind(Instruction& instruction) {
+    instruction.op.form = form_of(instruction);
+    instruction.info.is_for_all_lanes =
+        instruction.op.run == meet_members &&
+        registers_.preset_of(instruction.info.inputs.back()) == Preset{.value = kAllLanes};
     registers_.resolve(instruction.info);
     code_.has_handoffs |= instruction.info.ordering.releases || instruction.info.is_counted;
     const Ordering& ordering = instruction.info.ordering;
@@ -144,6 +172,7 @@ class Decoder {
   Simplifier simplifier_;
   CallGraph calls_;
   Unit unit_;
+  const std::array<Handler, 3> gang_controls_{jump, exit_threads, unit_.table.at("$branch").run};
   std::vector<std::pair<std::size_t, const ptx::Function*>> direct_calls_;
 };
 

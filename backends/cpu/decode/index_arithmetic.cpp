@@ -41,7 +41,34 @@ class Shortener {
  public:
   Shortener(const Table& table, RegisterPool& pool) : table_(table), pool_(pool) {}
 
-  // OpenCL computes its ids in 64 bits, and most kernels keep only the lower 32.
+  // Clang extends the lower half of a wide register by shifting it up and down again.
+  void unmask_extensions(BasicBlock& block) {
+    Definitions definitions;
+    BasicBlock rewritten;
+    for (const Instruction& instruction : block) {
+      const Registers& inputs = instruction.info.inputs;
+      const Instruction* const raised =
+          instruction.op.run == shift_down_ ? definitions.of(inputs[0]) : nullptr;
+      if (raised != nullptr && raised->op.run == shift_wide_ &&
+          literal_in(raised->info.inputs[1]) == 32 && literal_in(inputs[1]).value_or(33) <= 32) {
+        Emitter emitter(table_, pool_);
+        emitter.set_site(instruction.info.site);
+        const Register low = emitter.compute("cvt.u32.u64", {raised->info.inputs[0]});
+        emitter.move(
+            instruction.info.outputs[0],
+            emitter.compute("shl.b64", {emitter.compute("cvt.s64.s32", {low}),
+                                        emitter.literal(32 - literal_in(inputs[1]).value_or(0))}));
+        std::ranges::move(std::move(emitter).finish().blocks[0], std::back_inserter(rewritten));
+      } else {
+        rewritten.push_back(instruction);
+      }
+      definitions.pass(instruction);
+    }
+    block = std::move(rewritten);
+  }
+
+  // OpenCL computes its ids in 64 bits, and most kernels keep only the lower 32. So does an access
+  // to shared memory.
   void narrow(Routine& routine) {
     for (const BasicBlock& block : routine.blocks) {
       for (const Instruction& instruction : block) count_uses(instruction, 1);
@@ -51,9 +78,12 @@ class Shortener {
       BasicBlock reversed;
       reversed.reserve(block->size());
       for (auto each = block->rbegin(); each != block->rend(); ++each) {
-        if (const char* const name = narrower_name(*each)) {
+        if (is_unread(*each)) {
+          count_uses(*each, -1);
+        } else if (const char* const name = narrower_name(*each)) {
           count_uses(*each, -1);
           BasicBlock replacement = narrowed(*each, name);
+          for (const Register input : each->info.inputs) ++uses_[input.slot].reads;
           std::move(replacement.rbegin(), replacement.rend(), std::back_inserter(reversed));
         } else {
           reversed.push_back(std::move(*each));
@@ -71,6 +101,11 @@ class Shortener {
         const auto low = low_halves_.find(instruction.info.inputs[0].slot);
         if (low != low_halves_.end()) replace(instruction, "mov.b32", {low->second});
       }
+      if (has_wide_shared_address(instruction)) {
+        const auto low = low_halves_.find(instruction.info.inputs[0].slot);
+        instruction.op.wide_address = low == low_halves_.end();
+        if (!instruction.op.wide_address) instruction.info.inputs[0] = low->second;
+      }
       for (Register& input : instruction.info.inputs) {
         const Instruction* const source = definitions.of(input);
         if (source != nullptr && is_needless_copy(*source))
@@ -86,6 +121,7 @@ class Shortener {
  private:
   struct Uses {
     int writes = 0;
+    int reads = 0;
     int whole_reads = 0;
   };
 
@@ -93,8 +129,27 @@ class Shortener {
 
   void count_uses(const Instruction& instruction, int change) {
     for (const Register output : instruction.info.outputs) uses_[output.slot].writes += change;
-    if (instruction.op.run == truncate_) return;
-    for (const Register input : instruction.info.inputs) uses_[input.slot].whole_reads += change;
+    bool is_whole = instruction.op.run != truncate_ && !has_wide_shared_address(instruction);
+    for (const Register input : instruction.info.inputs) {
+      uses_[input.slot].reads += change;
+      uses_[input.slot].whole_reads += std::exchange(is_whole, true) ? change : 0;
+    }
+  }
+
+  static bool has_wide_shared_address(const Instruction& instruction) {
+    return instruction.op.space == Space::shared && instruction.op.wide_address;
+  }
+
+  std::optional<std::uint64_t> literal_in(Register number) const {
+    const std::optional<Preset>& preset = pool_.preset_of(number);
+    if (!preset || preset->kind != Preset::Kind::literal) return std::nullopt;
+    return preset->value;
+  }
+
+  bool is_unread(const Instruction& instruction) {
+    return instruction.info.role == Role::compute &&
+           !pool_.is_pinned(instruction.info.outputs[0]) &&
+           uses_[instruction.info.outputs[0].slot].reads == 0;
   }
 
   /// Null unless only the lower half of the result is read, and a narrow row computes that.
@@ -139,13 +194,11 @@ class Shortener {
 
     if (term->op.run != shift_wide_) return false;
     const Instruction* const index = definitions.of(factors[0]);
-    const std::optional<Preset> shift = pool_.preset_of(factors[1]);
-    if (index == nullptr || !shift || shift->kind != Preset::Kind::literal || shift->value > 30) {
-      return false;
-    }
+    const std::optional<std::uint64_t> shift = literal_in(factors[1]);
+    if (index == nullptr || !shift || *shift > 30) return false;
     const auto fused = with_scale_.find(index->op.run);
     if (fused == with_scale_.end()) return false;
-    const Register scale = Emitter(table_, pool_).literal(1U << shift->value);
+    const Register scale = Emitter(table_, pool_).literal(1U << *shift);
     replace(sum, fused->second, {index->info.inputs[0], scale, addend});
     return true;
   }
@@ -166,7 +219,15 @@ class Shortener {
   const Handler add_narrow_ = handler("add.u32");
   const Handler add_wide_ = handler("add.u64");
   const Handler shift_wide_ = handler("shl.b64");
-  const Names narrower_{{add_wide_, "add.u32"},
+  const Handler shift_down_ = handler("shr.s64");
+  const Names narrower_{{shift_wide_, "shl.b32"},
+                        {handler("sub.u64"), "sub.u32"},
+                        {handler("and.b64"), "and.b32"},
+                        {handler("or.b64"), "or.b32"},
+                        {handler("mov.b64"), "mov.b32"},
+                        {handler("mul.wide.s32"), "mul.lo.u32"},
+                        {handler("cvt.s64.s32"), "mov.b32"},
+                        {add_wide_, "add.u32"},
                         {handler("mul.lo.u64"), "mul.lo.u32"},
                         {handler("mul.wide.u32"), "mul.lo.u32"},
                         {handler("cvt.u64.u32"), "mov.b32"}};
@@ -184,6 +245,7 @@ class Shortener {
 
 void shorten_index_arithmetic(Routine& routine, const Table& table, RegisterPool& pool) {
   Shortener shortener(table, pool);
+  for (BasicBlock& block : routine.blocks) shortener.unmask_extensions(block);
   shortener.narrow(routine);
   for (BasicBlock& block : routine.blocks) shortener.fuse(block);
 }

@@ -53,81 +53,109 @@ float add_exactly(float old, float b) { return canonical(old + b); }
 float add_flushed(float old, float b) { return flush(add_exactly(flush(old), flush(b))); }
 
 // The output is the old value. The inputs are the address and one or two operands.
-template <class T, auto Update>
+template <class T, auto Combine>
 HWY_INLINE bool update_lanes(const Op& op, Warp& warp, const Access& access) {
-  bool changed = false;
+  constexpr bool kTakesOne = std::is_invocable_v<decltype(Combine), T, T>;
+  std::byte* const data = access.array->data + access.base;
+  Lane<T>* const olds = warp.lanes<Lane<T>>(op.slots[0]);
+  const Lane<T>* const firsts = warp.lanes<Lane<T>>(op.slots[2]);
+  const Lane<T>* const seconds = warp.lanes<Lane<T>>(op.slots[3]);
+  Lane<T> changes = 0;
   for (const int lane : warp.machine->turns(access)) {
-    std::byte* const at = access.array->data + access.offset_of(lane);
+    std::byte* const at = data + access.offsets[lane];
     T old;
     std::memcpy(&old, at, sizeof old);
-    const T b = from_lane<T>(warp.lanes<Lane<T>>(op.slots[2])[lane]);
     T updated;
-    if constexpr (std::is_invocable_v<decltype(Update), T, T>) {
-      updated = Update(old, b);
+    if constexpr (kTakesOne) {
+      updated = Combine(old, from_lane<T>(firsts[lane]));
     } else {
-      updated = Update(old, b, from_lane<T>(warp.lanes<Lane<T>>(op.slots[3])[lane]));
+      updated = Combine(old, from_lane<T>(firsts[lane]), from_lane<T>(seconds[lane]));
     }
     std::memcpy(at, &updated, sizeof updated);
-    warp.lanes<Lane<T>>(op.slots[0])[lane] = to_lane(old);
-    changed |= to_lane(updated) != to_lane(old);
+    olds[lane] = to_lane(old);
+    changes |= to_lane(updated) ^ to_lane(old);
   }
-  return changed;
+  return changes != 0;
 }
 
-template <class T, auto Update, auto UpdateGlobal = Update>
-const Op* atomic(const Op& op, Warp& warp) {
-  bool changed = false;
-  Space space = Space::global;
-  const LaneMask strays =
-      for_each_access(op, warp, op.slots[1], true, locate, [&](Access& access) HWY_ATTR {
-        warp.machine->notify_access(warp, access);
-        space = access.array->space;
-        changed |= space == Space::global ? update_lanes<T, UpdateGlobal>(op, warp, access)
-                                          : update_lanes<T, Update>(op, warp, access);
-      });
-  for (const int lane : EachLane(strays)) warp.lanes<Lane<T>>(op.slots[0])[lane] = 0;
-  if (changed) {
-    warp.machine->note_atomic_change();
-  } else {
-    warp.note_poll(space);
+template <class T, auto Combine, auto CombineGlobal>
+void perform_atomics(const Op& op, Warp& lead, std::span<Access> accesses) {
+  Machine& machine = *lead.machine;
+  const Space space = accesses.front().array->space;
+  machine.notify_accesses(lead, accesses);
+  if (space == Space::global && machine.defers_atomics()) return;
+  for (Warp* next = &lead; const Access& access : accesses) {
+    Warp& warp = *std::exchange(next, next->follower);
+    const bool changed = space == Space::global ? update_lanes<T, CombineGlobal>(op, warp, access)
+                                                : update_lanes<T, Combine>(op, warp, access);
+    if (changed) {
+      machine.note_atomic_change();
+    } else if (!op.info->is_reduction) {
+      warp.note_poll(space);
+    }
   }
-  return &op + 1;
+}
+
+template <class T, auto Combine, auto CombineGlobal>
+const Op* execute(const Op& op, Warp& lead) {
+  return access_memory(op, lead, op.slots[1], true, perform_atomics<T, Combine, CombineGlobal>);
+}
+
+template <class T, auto Combine>
+void update_at(std::byte* at, U64 operand) {
+  T value;
+  std::memcpy(&value, at, sizeof value);
+  value = Combine(value, from_lane<T>(static_cast<Lane<T>>(operand)));
+  std::memcpy(at, &value, sizeof value);
+}
+
+template <class T, auto Combine, auto CombineGlobal = Combine>
+Row atomic(Flow flow = Flow::mixes) {
+  Row row{.run = execute<T, Combine, CombineGlobal>, .flow = flow};
+  if constexpr (std::is_invocable_v<decltype(Combine), T, T>)
+    row.update = update_at<T, CombineGlobal>;
+  return row;
+}
+
+Row commuting(Row row) {
+  row.commutes = true;
+  return row;
 }
 
 template <class T>
 void add_rows_for(Table& table) {
   using Signed = std::make_signed_t<T>;
   const std::string bits = bits_suffix_of<T>();
-  table["atom.add" + suffix_of<T>()].run = atomic<T, add<T>>;
-  table["atom.min" + suffix_of<T>()].run = atomic<T, minimum<T>>;
-  table["atom.max" + suffix_of<T>()].run = atomic<T, maximum<T>>;
-  table["atom.min" + suffix_of<Signed>()].run = atomic<Signed, minimum<Signed>>;
-  table["atom.max" + suffix_of<Signed>()].run = atomic<Signed, maximum<Signed>>;
-  table["atom.and" + bits] = {.run = atomic<T, bit_and<T>>, .flow = Flow::bitwise_and};
-  table["atom.or" + bits] = {.run = atomic<T, bit_or<T>>, .flow = Flow::bitwise_or};
-  table["atom.xor" + bits] = {.run = atomic<T, bit_xor<T>>, .flow = Flow::bitwise};
-  table["atom.exch" + bits] = {.run = atomic<T, exchange<T>>, .flow = Flow::moves};
-  table["atom.cas" + bits] = {.run = atomic<T, compare_and_swap<T>>, .flow = Flow::selects};
+  table["atom.add" + suffix_of<T>()] = commuting(atomic<T, add<T>>());
+  table["atom.min" + suffix_of<T>()] = commuting(atomic<T, minimum<T>>());
+  table["atom.max" + suffix_of<T>()] = commuting(atomic<T, maximum<T>>());
+  table["atom.min" + suffix_of<Signed>()] = commuting(atomic<Signed, minimum<Signed>>());
+  table["atom.max" + suffix_of<Signed>()] = commuting(atomic<Signed, maximum<Signed>>());
+  table["atom.and" + bits] = commuting(atomic<T, bit_and<T>>(Flow::bitwise_and));
+  table["atom.or" + bits] = commuting(atomic<T, bit_or<T>>(Flow::bitwise_or));
+  table["atom.xor" + bits] = commuting(atomic<T, bit_xor<T>>(Flow::bitwise));
+  table["atom.exch" + bits] = atomic<T, exchange<T>>(Flow::moves);
+  table["atom.cas" + bits] = atomic<T, compare_and_swap<T>>(Flow::selects);
 }
 
 template <class F>
 void add_small_floats(Table& table, const std::string& type) {
-  table["atom.add.noftz" + type].run = atomic<U16, add_small<F>>;
-  table["atom.add.noftz" + type + "x2"] = {.run = atomic<U32, both_halves<add_small<F>, U32, U32>>,
-                                           .flow = Flow::halves};
+  table["atom.add.noftz" + type] = atomic<U16, add_small<F>>();
+  table["atom.add.noftz" + type + "x2"] =
+      atomic<U32, both_halves<add_small<F>, U32, U32>>(Flow::halves);
 }
 
 void add_rows(Table& table) {
   add_rows_for<U32>(table);
   add_rows_for<U64>(table);
-  table["atom.cas.b16"] = {.run = atomic<U16, compare_and_swap<U16>>, .flow = Flow::selects};
-  table["$mbarrier.arrive"].run = atomic<U64, mbarrier::arrive>;
+  table["atom.cas.b16"] = atomic<U16, compare_and_swap<U16>>(Flow::selects);
+  table["$mbarrier.arrive"] = atomic<U64, mbarrier::arrive>();
   table["atom.add.s32"] = table["atom.add.u32"];
-  table["atom.inc.u32"].run = atomic<U32, increment>;
-  table["atom.dec.u32"].run = atomic<U32, decrement>;
+  table["atom.inc.u32"] = atomic<U32, increment>();
+  table["atom.dec.u32"] = atomic<U32, decrement>();
   // Only global memory flushes subnormals.
-  table["atom.add.f32"].run = atomic<float, add_exactly, add_flushed>;
-  table["atom.add.f64"].run = atomic<double, add<double>>;
+  table["atom.add.f32"] = atomic<float, add_exactly, add_flushed>();
+  table["atom.add.f64"] = atomic<double, add<double>>();
   add_small_floats<F16>(table, ".f16");
   add_small_floats<BF16>(table, ".bf16");
 }

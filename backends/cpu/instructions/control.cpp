@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cfenv>
 
+#include "backends/cpu/machine/gang.h"
 #include "backends/cpu/machine/machine.h"
 
 namespace kc::cpu {
@@ -39,7 +40,10 @@ void prepare_call(const Op& op, Warp& warp) {
 
 }  // namespace
 
-const Op* jump(const Op& op, Warp& warp) { return warp.jump(op, &op + op.targets[0]); }
+const Op* jump(const Op& op, Warp& lead) {
+  const Op* const target = &op + op.targets[0];
+  return step_each_warp(lead, [&](Warp& warp) { return warp.jump(op, target); });
+}
 
 const Op* jump_through_table(const Op& op, Warp& warp) {
   const Op* first = nullptr;
@@ -113,11 +117,13 @@ const Op* return_to_caller(const Op& op, Warp& warp) {
   });
 }
 
-const Op* exit_threads(const Op& op, Warp& warp) {
-  warp.work += op.cost;
-  warp.live &= ~warp.active;
-  warp.has_progressed = true;
-  return nullptr;
+const Op* exit_threads(const Op& op, Warp& lead) {
+  return step_each_warp(lead, [&](Warp& warp) -> const Op* {
+    warp.work += op.cost;
+    warp.live &= ~warp.active;
+    warp.has_progressed = true;
+    return nullptr;
+  });
 }
 
 const Op* trap(const Op& op, Warp& warp) {

@@ -5,7 +5,7 @@
 /// The handlers that have no use for SIMD.
 namespace kc::cpu {
 
-const Op* jump(const Op& op, Warp& warp);
+const Op* jump(const Op& op, Warp& lead);
 /// Each lane takes the target that its input numbers.
 const Op* jump_through_table(const Op& op, Warp& warp);
 /// Its output is where to return to, and its target the function.
@@ -18,7 +18,7 @@ const Op* check_stack(const Op& op, Warp& warp);
 /// writes.
 const Op* check_copy_size(const Op& op, Warp& warp);
 const Op* return_to_caller(const Op& op, Warp& warp);
-const Op* exit_threads(const Op& op, Warp& warp);
+const Op* exit_threads(const Op& op, Warp& lead);
 const Op* trap(const Op& op, Warp& warp);
 
 /// Runs the op's `inner` handler in the rounding mode that its immediate names.

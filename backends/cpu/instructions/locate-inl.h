@@ -11,110 +11,143 @@
 #define KC_LOCATE_INL_H
 #endif
 
-#include "backends/cpu/instructions/per_lane-inl.h"
+#include "backends/cpu/instructions/gather-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace kc::cpu::HWY_NAMESPACE {
 
-// One access stays within this many bytes, so that its offsets fit a gather's 32-bit lanes.
-inline constexpr U64 kAccessWindow = U64{1} << 30;
-
-/// How far each lane's address is past `origin`; all ones where that is outside the window.
-HWY_INLINE void measure_from(const Op& op, const std::byte* addresses, U64 origin,
-                             PerLane<U32>& offsets) {
-  if (!op.wide_address) {
-    const auto* const narrow = reinterpret_cast<const U32*>(addresses);
-    for (int i = 0; i < kWarpSize; ++i) offsets[i] = narrow[i] - static_cast<U32>(origin);
-    return;
-  }
-  const auto* const wide = reinterpret_cast<const U64*>(addresses);
-  for (int i = 0; i < kWarpSize; ++i) {
-    const U64 distance = wide[i] - origin;
-    offsets[i] = static_cast<U32>(distance) | (static_cast<U32>(distance >> 32) != 0 ? ~0U : 0);
+/// How far a vector of lanes' addresses are past `origin`; all ones where that is 4 GiB or more.
+template <class Address>
+HWY_INLINE Words measure_from(const Address* addresses, U64 origin) {
+  const Tag<U32> d;
+  if constexpr (sizeof(Address) == 4) {
+    return hn::Sub(hn::Load(d, addresses), hn::Set(d, static_cast<U32>(origin)));
+  } else {
+#if HWY_TARGET == HWY_SCALAR
+    return hn::Set(d, static_cast<U32>(std::min<U64>(addresses[0] - origin, UINT32_MAX)));
+#else
+    const hn::Repartition<U64, decltype(d)> wide;
+    const auto start = hn::Set(wide, origin);
+    const auto low = hn::BitCast(d, hn::Sub(hn::Load(wide, addresses), start));
+    const auto high = hn::BitCast(d, hn::Sub(hn::Load(wide, addresses + hn::Lanes(wide)), start));
+    return hn::IfThenElse(hn::Eq(hn::ConcatOdd(d, high, low), hn::Zero(d)),
+                          hn::ConcatEven(d, high, low), hn::Set(d, UINT32_MAX));
+#endif
   }
 }
 
-/// Whether every lane's address is `size` past that of the lane before.
-template <class T>
-HWY_INLINE bool is_in_step(const std::byte* addresses, U32 size) {
-  const Tag<T> d;
-  const auto* const lanes = reinterpret_cast<const T*>(addresses);
+/// Whether each of `lanes` has the address `first + lane * size`.
+template <class Address>
+HWY_INLINE bool is_in_step(const Address* addresses, LaneMask lanes, Address first, U32 size) {
+  const Tag<Address> d;
   auto expected =
-      hn::Add(hn::Set(d, lanes[0]), hn::ShiftLeftSame(hn::Iota(d, 0), std::countr_zero(size)));
-  auto differences = hn::Zero(d);
+      hn::Add(hn::Set(d, first), hn::ShiftLeftSame(hn::Iota(d, 0), std::countr_zero(size)));
+  LaneMask in_step = 0;
+  HWY_UNROLL(4)
   for (std::size_t i = 0; i < kWarpSize; i += hn::Lanes(d)) {
-    differences = hn::Or(differences, hn::Xor(hn::Load(d, lanes + i), expected));
-    expected = hn::Add(expected, hn::Set(d, static_cast<T>(hn::Lanes(d) * size)));
+    in_step |= lane_mask(d, hn::Eq(hn::Load(d, addresses + i), expected), i);
+    expected = hn::Add(expected, hn::Set(d, static_cast<Address>(hn::Lanes(d) * size)));
   }
-  return hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)));
+  return (lanes & ~in_step) == 0;
 }
 
-/// A `Locator`.
-inline void locate(const Op& op, const Warp& warp, const std::byte* addresses, LaneMask lanes,
-                   bool writes, Access& access) {
+template <class Address>
+HWY_INLINE void locate_at(const Op& op, U32 size, const Reach& reach, const Warp& warp,
+                          const Address* addresses, LaneMask lanes, Access& access) {
+  const Tag<U32> d;
   const int lead = first_lane(lanes);
-  const Target target = target_of(op, warp, addresses, lead);
-  const U32 size = op.size;
-  access.lanes = 0;
-  if (!target.holds(size) || (writes && !target.array->is_writable)) return;
-
-  const Array& array = *target.array;
-  const U64 base = target.offset() & ~(kAccessWindow - 1);
-  auto lead_offset = static_cast<U32>(target.offset() - base);
-  const auto last = static_cast<U32>(std::min(array.size - base, kAccessWindow) - size);
+  const U32 stride = reach.array->thread_stride;
   access.op = &op;
-  access.array = target.array;
+  access.array = reach.array;
   access.size = size;
-  access.base = base;
+  access.base = reach.base;
   access.values = nullptr;
 
-  if (lanes == kAllLanes && array.thread_stride == 0 && (lead_offset & (size - 1)) == 0 &&
-      lead_offset + (kWarpSize - 1) * size <= last &&
-      (op.wide_address ? is_in_step<U64>(addresses, size) : is_in_step<U32>(addresses, size))) {
+  const Address first = addresses[lead] - lead * size;
+  const auto start = static_cast<Address>(first - reach.origin);
+  // The last lane alone rules out most other patterns.
+  const int last = static_cast<int>(std::bit_width(lanes)) - 1;
+  if (addresses[last] == first + last * size && last != lead && stride == 0 &&
+      start <= reach.last && start + (kWarpSize - 1) * size <= reach.last &&
+      (start & (size - 1)) == 0 && is_in_step(addresses, lanes, first, size)) {
     access.lanes = lanes;
-    access.start = lead_offset;
+    access.start = static_cast<U32>(start);
     access.pattern = Access::Pattern::contiguous;
-    for (U32 i = 0; i < kWarpSize; ++i)
-      access.offsets[i] = lead_offset + (i << std::countr_zero(size));
+    const Words steps = hn::ShiftLeftSame(hn::Iota(d, 0), std::countr_zero(size));
+    HWY_UNROLL(4)
+    for (U32 i = 0; i < kWarpSize; i += hn::Lanes(d))
+      hn::Store(hn::Add(hn::Set(d, static_cast<U32>(start) + i * size), steps), d,
+                &access.offsets[i]);
     return;
   }
 
-  const U64 lead_address = op.wide_address ? reinterpret_cast<const U64*>(addresses)[lead]
-                                           : reinterpret_cast<const U32*>(addresses)[lead];
-  measure_from(op, addresses, lead_address - lead_offset, access.offsets);
-  const Tag<U32> d;
-  const U32 start = lead_offset - lead * size;
+  const auto lead_offset = static_cast<U32>(addresses[lead] - reach.origin);
   LaneMask valid = 0;
-  LaneMask in_step = 0;
   LaneMask same = 0;
+  HWY_UNROLL(4)
   for (U32 i = 0; i < kWarpSize; i += hn::Lanes(d)) {
-    const auto offsets = hn::Load(d, &access.offsets[i]);
+    const Words offsets = measure_from(addresses + i, reach.origin);
     const auto is_valid = hn::And(hn::Eq(hn::And(offsets, hn::Set(d, size - 1)), hn::Zero(d)),
-                                  hn::Lt(offsets, hn::Set(d, last + 1)));
-    const auto stepped = hn::Add(hn::Set(d, start + i * size),
-                                 hn::ShiftLeftSame(hn::Iota(d, 0), std::countr_zero(size)));
+                                  hn::Lt(offsets, hn::Set(d, reach.last + 1)));
     valid |= lane_mask(d, is_valid, i);
-    in_step |= lane_mask(d, hn::Eq(offsets, stepped), i);
     same |= lane_mask(d, hn::Eq(offsets, hn::Set(d, lead_offset)), i);
     hn::Store(hn::IfThenElse(is_valid, offsets, hn::Set(d, lead_offset)), d, &access.offsets[i]);
   }
 
   lanes &= valid;
   access.lanes = lanes;
-  access.start = start;
-  if (array.thread_stride != 0) {
-    access.base = U64{array.thread_stride} * warp.thread(0);
-    const U32 stride = array.thread_stride;
+  access.start = lead_offset;
+  access.pattern = (lanes & ~same) == 0 ? Access::Pattern::uniform : Access::Pattern::scattered;
+  if (stride != 0) [[unlikely]] {
+    access.base = U64{stride} * warp.thread(0);
     for (U32 i = 0; i < kWarpSize; ++i) access.offsets[i] += i * stride;
     access.pattern = Access::Pattern::scattered;
-  } else if ((lanes & ~same) == 0) {
-    access.start = lead_offset;
-    access.pattern = Access::Pattern::uniform;
-  } else if ((lanes & ~in_step) == 0 && U64{start} + (kWarpSize - 1) * size <= last) {
-    access.pattern = Access::Pattern::contiguous;
-  } else {
-    access.pattern = Access::Pattern::scattered;
   }
+}
+
+/// A `Locator`.
+inline void locate(const Op& op, const Reach& reach, const Warp& warp, const std::byte* addresses,
+                   LaneMask lanes, Access& access) {
+  if (op.wide_address) {
+    locate_at(op, op.size, reach, warp, reinterpret_cast<const U64*>(addresses), lanes, access);
+  } else {
+    locate_at(op, op.size, reach, warp, reinterpret_cast<const U32*>(addresses), lanes, access);
+  }
+}
+
+/// Returns how many warps there are, or 0 if a lane is out of reach.
+template <class Address>
+HWY_INLINE std::size_t locate_gang(const Op& op, const Reach reach, Warp& lead, std::size_t slot,
+                                   Access* accesses) {
+  const U32 size = op.size;
+  Access* access = accesses;
+  for (const Warp& warp : EachWarp(lead)) {
+    const LaneMask active = warp.active;
+    locate_at(op, size, reach, warp, warp.lanes<Address>(slot), active, *access);
+    if (access++->lanes != active) return 0;
+  }
+  return access - accesses;
+}
+
+HWY_INLINE Reach reach_of_gang(const Op& op, const Warp& lead, std::size_t slot, bool writes) {
+  return reach_of(op, lead, lead.registers + slot, first_lane(lead.active), writes);
+}
+
+/// Executes a memory op whose address is in `slot`.
+inline HWY_NOINLINE const Op* access_memory(const Op& op, Warp& lead, std::size_t slot, bool writes,
+                                            Performer perform) {
+  std::array<Access, kMostInGang> accesses;
+  const Reach reach = reach_of_gang(op, lead, slot, writes);
+  const std::size_t count = reach.array == nullptr ? 0
+                            : op.wide_address
+                                ? locate_gang<U64>(op, reach, lead, slot, accesses.data())
+                                : locate_gang<U32>(op, reach, lead, slot, accesses.data());
+  if (count != 0) [[likely]] {
+    perform(op, lead, {accesses.data(), count});
+  } else {
+    access_in_parts(op, lead, locate, perform);
+  }
+  return &op + 1;
 }
 
 }  // namespace kc::cpu::HWY_NAMESPACE

@@ -103,18 +103,28 @@ HWY_FLATTEN void pack(const Op& op, Warp& warp, const MatrixProduct& product,
   }
 }
 
-// Eight columns of one row. Every shape's rows are a multiple of that.
+// Every shape is a multiple of this tile, whose sums do not wait for each other.
+constexpr int kTile = 8;
+
 template <bool CountsDifferences>
-HWY_INLINE void accumulate(const double* a, const double* b, int k, std::ptrdiff_t n, double* c) {
-  std::array<double, 8> sums;
-  std::copy_n(c, sums.size(), sums.begin());
+HWY_INLINE void accumulate(const double* a, const double* b, std::ptrdiff_t k, std::ptrdiff_t n,
+                           double* c) {
+  std::array<std::array<double, kTile>, kTile> sums;
+  HWY_UNROLL(8)
+  for (int row = 0; row < kTile; ++row) std::copy_n(c + row * n, kTile, sums[row].begin());
   for (int step = 0; step < k; ++step, b += n) {
-    for (std::size_t j = 0; j < sums.size(); ++j) {
-      sums[j] = CountsDifferences ? sums[j] + std::fabs(a[step] - b[j])
-                                  : std::fma(a[step], b[j], sums[j]);
+    HWY_UNROLL(8)
+    for (int row = 0; row < kTile; ++row) {
+      const double factor = a[row * k + step];
+      HWY_UNROLL(1)
+      for (int j = 0; j < kTile; ++j) {
+        sums[row][j] = CountsDifferences ? sums[row][j] + std::fabs(factor - b[j])
+                                         : std::fma(factor, b[j], sums[row][j]);
+      }
     }
   }
-  std::copy_n(sums.begin(), sums.size(), c);
+  HWY_UNROLL(8)
+  for (int row = 0; row < kTile; ++row) std::copy_n(sums[row].begin(), kTile, c + row * n);
 }
 
 const Op* multiply_matrices(const Op& op, Warp& warp) {
@@ -126,8 +136,8 @@ const Op* multiply_matrices(const Op& op, Warp& warp) {
          product.c, c);
   const std::size_t n = product.n;
   const std::size_t k = product.k;
-  for (int row = 0; row < product.batches * product.m; ++row) {
-    for (std::size_t column = 0; column < n; column += 8) {
+  for (int row = 0; row < product.batches * product.m; row += kTile) {
+    for (std::size_t column = 0; column < n; column += kTile) {
       const double* const columns = &b[row / product.m * k * n + column];
       if (product.counts_differences) {
         accumulate<true>(&a[row * k], columns, product.k, product.n, &c[row * n + column]);

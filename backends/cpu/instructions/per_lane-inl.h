@@ -6,7 +6,7 @@
 
 #include "backends/cpu/instructions/scalars.h"
 #include "backends/cpu/instructions/table.h"
-#include "backends/cpu/machine/warp.h"
+#include "backends/cpu/machine/gang.h"
 
 #if defined(KC_PER_LANE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef KC_PER_LANE_INL_H
@@ -75,13 +75,22 @@ struct PerLaneOp<Function, Result (*)(Inputs...)> {
   static HWY_INLINE Result flushed(Inputs... inputs) { return flush(Function(flush(inputs)...)); }
 
   template <std::size_t... Index>
-  static HWY_INLINE void apply(const Op& op, Warp& warp, std::index_sequence<Index...>) {
-    PerLane<Lane<Result>> result;
-    for (int lane = 0; lane < kWarpSize; ++lane) {
-      result[lane] = to_lane(
-          Function(from_lane<Inputs>(warp.lanes<Lane<Inputs>>(op.slots[1 + Index])[lane])...));
-    }
-    commit(warp.lanes<Lane<Result>>(op.slots[0]), result, warp.active);
+  static HWY_INLINE void apply(const Op& op, Warp& lead, std::index_sequence<Index...>) {
+    // Copied, since for all that the compiler knows, a store to a register changes them.
+    const std::size_t output = op.slots[0];
+    const std::array<std::size_t, sizeof...(Index)> inputs{op.slots[1 + Index]...};
+    Warp* warp = &lead;
+    do {
+      std::byte* const registers = warp->registers;
+      const LaneMask active = warp->active;
+      warp = warp->follower;
+      PerLane<Lane<Result>> result;
+      for (int lane = 0; lane < kWarpSize; ++lane) {
+        result[lane] = to_lane(Function(from_lane<Inputs>(
+            reinterpret_cast<const Lane<Inputs>*>(registers + inputs[Index])[lane])...));
+      }
+      commit(reinterpret_cast<Lane<Result>*>(registers + output), result, active);
+    } while (warp != nullptr);
   }
 
   static HWY_FLATTEN const Op* run(const Op& op, Warp& warp) {

@@ -14,6 +14,9 @@ struct Row {
   Handler run_flushed = nullptr;  ///< For `.ftz`, where the instruction has that form.
   Flow flow = Flow::mixes;
   std::uint8_t cost = 1;  ///< Roughly its time, in units of a simple op.
+  /// Only an atomic has these; see `OpInfo`.
+  bool commutes = false;
+  Update update = nullptr;
   /// Only a per-lane instruction has these.
   ptx::Type result;
   boost::container::static_vector<ptx::Type, 4> inputs;

@@ -16,27 +16,32 @@ HWY_BEFORE_NAMESPACE();
 namespace kc::cpu::HWY_NAMESPACE {
 namespace {
 
-const Op* branch(const Op& op, Warp& warp) {
-  const LaneMask taken = nonzero_lanes(warp.lanes<U32>(op.slots[0])) & warp.active;
-  if (warp.machine->watches_branches()) [[unlikely]] {
-    warp.machine->notify_branch(warp, op, taken != 0 && taken != warp.active);
-  }
-  if (taken == warp.active) return warp.jump(op, &op + op.targets[0]);
-  if (taken == 0) return warp.jump(op, &op + op.targets[1]);
-  warp.work += op.cost;
-  warp.park_jump(op, &op + op.targets[0], taken);
-  warp.park_jump(op, &op + op.targets[1], warp.active & ~taken);
-  return nullptr;
+const Op* branch(const Op& op, Warp& lead) {
+  const std::size_t condition = op.slots[0];
+  const Op* const if_true = &op + op.targets[0];
+  const Op* const if_false = &op + op.targets[1];
+  const bool is_watched = lead.machine->watches_branches();
+  return step_each_warp(lead, [&](Warp& warp) HWY_ATTR {
+    const LaneMask taken = nonzero_lanes(warp.lanes<U32>(condition)) & warp.active;
+    const bool diverges = taken != 0 && taken != warp.active;
+    if (is_watched) [[unlikely]] {
+      warp.machine->notify_branch(warp, op, diverges);
+    }
+    return diverges ? warp.diverge(op, if_true, taken, if_false)
+                    : warp.jump(op, taken != 0 ? if_true : if_false);
+  });
 }
 
 // Wraps an integer division, since only its divisor shows that a result is undefined.
 template <class T>
-const Op* watch_divisor(const Op& op, Warp& warp) {
-  const Lane<T>* const divisors = warp.lanes<Lane<T>>(op.slots[2]);
-  PerLane<U32> is_zero;
-  for (int lane = 0; lane < kWarpSize; ++lane) is_zero[lane] = from_lane<T>(divisors[lane]) == 0;
-  if ((nonzero_lanes(is_zero.data()) & warp.active) != 0) warp.machine->watch(warp, op);
-  return op.info->inner(op, warp);
+const Op* watch_divisor(const Op& op, Warp& lead) {
+  for (Warp& warp : EachWarp(lead)) {
+    const Lane<T>* const divisors = warp.lanes<Lane<T>>(op.slots[2]);
+    PerLane<U32> is_zero;
+    for (int lane = 0; lane < kWarpSize; ++lane) is_zero[lane] = from_lane<T>(divisors[lane]) == 0;
+    if ((nonzero_lanes(is_zero.data()) & warp.active) != 0) warp.machine->watch(warp, op);
+  }
+  return op.info->inner(op, lead);
 }
 
 enum class Shuffle { up, down, butterfly, index };
@@ -59,13 +64,24 @@ const Op* shuffle(const Op& op, Warp& warp) {
   const U32* const values = warp.lanes<U32>(op.slots[1]);
   const U32* const sources = warp.lanes<U32>(op.slots[2]);
   const U32* const masks = warp.lanes<U32>(op.slots[3]);
+  const Tag<U32> d;
+  const auto count = static_cast<U32>(hn::Lanes(d));
   PerLane<U32> result;
-  PerLane<U32> is_absent;
-  for (int lane = 0; lane < kWarpSize; ++lane) result[lane] = values[sources[lane] % kWarpSize];
-  for (int lane = 0; lane < kWarpSize; ++lane) {
-    is_absent[lane] = ~(masks[lane] & warp.active) >> (sources[lane] % kWarpSize) & 1;
+  LaneMask present = 0;
+  HWY_UNROLL(4)
+  for (U32 i = 0; i < kWarpSize; i += count) {
+    const auto from = hn::And(hn::Load(d, sources + i), hn::Set(d, kWarpSize - 1));
+    const auto places = hn::IndicesFromVec(d, hn::And(from, hn::Set(d, count - 1)));
+    auto chosen = hn::TableLookupLanes(hn::Load(d, values), places);
+    for (U32 first = count; first < kWarpSize; first += count) {
+      chosen = hn::IfThenElse(hn::Lt(from, hn::Set(d, first)), chosen,
+                              hn::TableLookupLanes(hn::Load(d, values + first), places));
+    }
+    hn::Store(chosen, d, &result[i]);
+    const auto members = hn::And(hn::Load(d, masks + i), hn::Set(d, warp.active));
+    present |= lane_mask(d, hn::TestBit(members >> from, hn::Set(d, 1)), i);
   }
-  if ((nonzero_lanes(is_absent.data()) & warp.active) != 0) warp.machine->watch(warp, op);
+  if ((warp.active & ~present) != 0) warp.machine->watch(warp, op);
   commit(warp.lanes<U32>(op.slots[0]), result, warp.active);
   return &op + 1;
 }

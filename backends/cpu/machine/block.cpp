@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "backends/cpu/machine/machine.h"
 
 namespace kc::cpu {
 namespace {
+
+constexpr std::uint8_t kSharedSlack = 128;
 
 constexpr std::size_t round_up(std::size_t size, std::size_t multiple) {
   return (size + multiple - 1) / multiple * multiple;
@@ -29,22 +32,35 @@ std::uint64_t value_of(const Preset& preset, const Setup& setup, int thread) {
       return preset.value;
     case Preset::Kind::parameter:
       return read_parameter(preset, setup);
-    case Preset::Kind::thread_index:
-      return position_in(setup.launch.block, thread)[axis];
     case Preset::Kind::block_size:
       return setup.launch.block[axis];
     case Preset::Kind::grid_size:
       return setup.launch.grid[axis];
-    case Preset::Kind::lane:
-      return thread % kWarpSize;
     case Preset::Kind::warp:
       return thread / kWarpSize;
     case Preset::Kind::dynamic_shared_bytes:
       return setup.launch.shared_bytes;
+    case Preset::Kind::thread_index:
+    case Preset::Kind::lane:
     case Preset::Kind::block_index:
       break;
   }
   return 0;
+}
+
+// It counts, since dividing for each lane would take longer than a small kernel does.
+void fill_thread_indices(std::uint32_t* lanes, const Preset& preset, const Setup& setup,
+                         const Warp& warp) {
+  const Dim3& size = setup.launch.block;
+  auto [x, y, z, rank] = position_in(size, warp.thread(0));
+  for (int lane = 0; lane < kWarpSize; ++lane) {
+    lanes[lane] = static_cast<std::uint32_t>(preset.value == 0 ? x : preset.value == 1 ? y : z);
+    if (++x < size.x) continue;
+    x = 0;
+    if (++y < size.y) continue;
+    y = 0;
+    ++z;
+  }
 }
 
 void fill_presets(Warp& warp, const Code& code, const Setup& setup) {
@@ -56,27 +72,27 @@ void fill_presets(Warp& warp, const Code& code, const Setup& setup) {
     }
     auto* const lanes = warp.lanes<std::uint32_t>(slot);
     std::fill_n(lanes, kWarpSize, static_cast<std::uint32_t>(first));
-    if (preset.kind != Preset::Kind::thread_index && preset.kind != Preset::Kind::lane) continue;
-    for (int lane = 1; lane < kWarpSize; ++lane) {
-      lanes[lane] = static_cast<std::uint32_t>(value_of(preset, setup, warp.thread(lane)));
-    }
+    if (preset.kind == Preset::Kind::lane) std::iota(lanes, lanes + kWarpSize, 0);
+    if (preset.kind == Preset::Kind::thread_index) fill_thread_indices(lanes, preset, setup, warp);
   }
 }
 
 }  // namespace
 
-std::size_t Block::footprint(const Machine& machine) {
-  std::size_t per_warp = machine.code().register_bytes;
-  for (const Variable& variable : machine.code().variables_in(Space::local)) {
+std::size_t Block::footprint(const Code& code, const Setup& setup) {
+  std::size_t per_warp = code.register_bytes;
+  for (const Variable& variable : code.variables_in(Space::local)) {
     per_warp += kWarpSize * local_stride(variable);
   }
-  std::size_t bytes = per_warp * machine.warps_per_block();
-  for (const std::size_t size : machine.setup().shared_sizes) bytes += shared_span(size);
+  std::size_t bytes = per_warp * setup.warps_per_block() + kSharedSlack;
+  for (const std::size_t size : setup.shared_sizes) bytes += shared_span(size);
   return bytes;
 }
 
 Block::Block(Machine& machine, std::size_t seat_number)
-    : seat(seat_number), warps(machine.warps_per_block()), storage_(footprint(machine)) {
+    : seat(seat_number),
+      warps(machine.warps_per_block()),
+      storage_(footprint(machine.code(), machine.setup())) {
   const Code& code = machine.code();
   const Setup& setup = machine.setup();
   // Undefined values must be the same in every run.
@@ -92,15 +108,19 @@ Block::Block(Machine& machine, std::size_t seat_number)
     warp.registers = std::exchange(next, next + code.register_bytes);
     fill_presets(warp, code, setup);
     warp.active = kAllLanes;
-    for (const Op& op : code.preamble) op.run(op, warp);
+    warp.follower = &warp == &warps.back() ? nullptr : &warp + 1;
   }
+  for (const Op& op : code.preamble) op.run(op, warps.front());
+  for (Warp& warp : warps) warp.follower = nullptr;
   std::ranges::copy_if(code.presets, std::back_inserter(block_indices_), [](const auto& entry) {
     return entry.preset.kind == Preset::Kind::block_index;
   });
 
   for (const std::size_t size : setup.shared_sizes) {
-    append_array(shared_, Space::shared, {std::exchange(next, next + shared_span(size)), size})
-        .is_writable = true;
+    Array& array =
+        append_array(shared_, Space::shared, {std::exchange(next, next + shared_span(size)), size});
+    array.is_writable = true;
+    array.slack = kSharedSlack;
   }
   for (const Variable& variable : code.variables_in(Space::local)) {
     Array& array = append_array(local_, Space::local, {next, variable.size});
@@ -128,6 +148,7 @@ void Block::start(std::uint64_t block_number) {
                   static_cast<std::uint32_t>(position[static_cast<int>(preset.value)]));
     }
     warp.live = warp.present;
+    warp.next = nullptr;
     warp.is_watched = false;
     warp.device_releases = 0;
     warp.start_turn();

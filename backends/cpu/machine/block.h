@@ -8,6 +8,7 @@
 
 #include "backends/cpu/machine/code.h"
 #include "backends/cpu/machine/memory.h"
+#include "backends/cpu/machine/setup.h"
 #include "backends/cpu/machine/warp.h"
 
 namespace kc::cpu {
@@ -29,7 +30,7 @@ struct Block {
   Block& operator=(const Block&) = delete;
 
   /// The bytes of host memory that each one takes.
-  static std::size_t footprint(const Machine& machine);
+  static std::size_t footprint(const Code& code, const Setup& setup);
 
   /// Becomes the `block_number`th block of the grid, with all threads at the kernel's entry.
   void start(std::uint64_t block_number);

@@ -97,6 +97,10 @@ bool complete_one_collective(Warp& warp) {
 }  // namespace
 
 const Op* meet_members(const Op& op, Warp& warp) {
+  if (op.info->is_for_all_lanes && warp.active == kAllLanes) [[likely]] {
+    run_unwrapped(op, warp);
+    return &op + 1;
+  }
   const LaneMask* const masks = member_masks(op, warp);
   LaneMask outside = 0;
   bool all_here = true;
@@ -123,6 +127,10 @@ bool complete_collectives(Warp& warp) {
 }
 
 const Op* warp_barrier(const Op& op, Warp& warp) {
+  if (op.info->is_for_all_lanes && warp.active == kAllLanes) [[likely]] {
+    warp.machine->notify<&Observer::on_warp_barrier>(warp, kAllLanes);
+    return &op + 1;
+  }
   const LaneMask* const masks = member_masks(op, warp);
   for (LaneMask rest = warp.active; rest != 0;) {
     const LaneMask mask = masks[first_lane(rest)];

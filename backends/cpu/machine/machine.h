@@ -1,15 +1,11 @@
 #pragma once
 
-#include <kernelcheck/launch.h>
-#include <kernelcheck/options.h>
-
-#include <chrono>
+#include <atomic>
 #include <deque>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "backends/cpu/machine/code.h"
+#include "backends/cpu/machine/device_memory.h"
 #include "backends/cpu/machine/observer.h"
 #include "backends/cpu/machine/schedule.h"
 
@@ -22,27 +18,14 @@ inline Dim3 position_in(const Dim3& extents, std::uint64_t number) {
   return {n % extents.x, n / extents.x % extents.y, n / extents.x / extents.y};
 }
 
-/// What a launch gives the machine.
-struct Setup {
-  struct Buffer {
-    std::shared_ptr<const Storage> contents;
-    bool is_written = false;  ///< If not, it is copied only when a kernel stores to it anyway.
-  };
+/// Thrown when a launch is no longer wanted.
+struct Cancelled {};
 
-  Launch launch;
-  RunOptions options;
-  std::vector<std::byte> parameters;
-  /// They take the global slots after the code's own variables.
-  std::vector<Buffer> buffers;
-  /// The code's own shared variables, then any others.
-  std::vector<std::size_t> shared_sizes;
-};
-
-/// Executes one launch.
+/// Executes the blocks of one launch, on one thread.
 class Machine {
  public:
   /// Throws `Error` when one block would need too much memory.
-  Machine(const Code& code, Setup setup);
+  Machine(const Code& code, const Setup& setup, DeviceMemory& memory);
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
   ~Machine();
@@ -61,7 +44,22 @@ class Machine {
       branch_observers_.push_back(&observer);
     }
   }
+  /// Runs the whole grid.
   void run();
+
+  /// For a caller that chooses the blocks itself.
+  struct Solo {
+    /// Warps at the same op run it together, and not each to its next barrier in turn.
+    bool is_in_lockstep = false;
+    /// Atomics on global memory are left for an observer to apply.
+    bool defers_atomics = false;
+    const std::atomic<bool>* is_abandoned = nullptr;
+  };
+  void set_solo(const Solo& solo) { solo_ = solo; }
+  /// Runs one block to its end, in the default floating-point environment, which the caller sets.
+  /// False if `run` might order its atomics otherwise: in lockstep, because a warp gave way, and
+  /// else because it stopped to wait for another block. Throws `Halt` and `Cancelled`.
+  bool run_solo(std::uint64_t block_number);
 
   const Code& code() const { return code_; }
   const Setup& setup() const { return setup_; }
@@ -70,16 +68,10 @@ class Machine {
     return access.op->info->role == Role::atomic ? schedule_.turns(access.lanes)
                                                  : Schedule::in_order(access.lanes);
   }
-  std::size_t warps_per_block() const {
-    return (setup_.launch.block.product() + kWarpSize - 1) / kWarpSize;
-  }
+  std::span<const std::uint8_t> warp_turns() const { return schedule_.warps(); }
+  std::size_t warps_per_block() const { return setup_.warps_per_block(); }
   /// For the spaces that all blocks share.
-  std::span<Array> device_arrays(Space space) { return device_arrays_[static_cast<int>(space)]; }
-  std::span<const Array> device_arrays(Space space) const {
-    return device_arrays_[static_cast<int>(space)];
-  }
-  /// The kernel's copy of a buffer; null if it has needed none.
-  std::shared_ptr<Storage> written_buffer(std::size_t buffer) const { return written_[buffer]; }
+  std::span<Array> device_arrays(Space space) const { return memory_.arrays(space); }
   const std::string& printed() const { return printed_; }
 
   // For handlers.
@@ -88,8 +80,14 @@ class Machine {
   void notify(Arguments&&... arguments) {
     for (Observer* observer : observers_) (observer->*Event)(arguments...);
   }
-  void notify_access(Warp& warp, const Access& access) {
-    for (Observer* observer : access_observers_) observer->on_access(warp, access);
+  void notify_accesses(Warp& lead, std::span<const Access> accesses) {
+    for (Observer* observer : access_observers_) {
+      if (accesses.size() == 1) {
+        observer->on_access(lead, accesses.front());
+      } else {
+        observer->on_accesses(lead, accesses);
+      }
+    }
   }
   bool watches_branches() const { return !branch_observers_.empty(); }
   void notify_branch(Warp& warp, const Op& op, bool diverges);
@@ -101,10 +99,11 @@ class Machine {
   }
   /// Tells the observers of an op whose result is about to be undefined.
   void watch(Warp& warp, const Op& op) {
+    gang_limit_ = nullptr;  // Watched warps go one by one.
     if (!std::exchange(warp.is_watched, true)) notify_step(warp, op);
   }
-  /// For a store to a buffer that was passed as read-only.
-  void make_writable(Array& buffer);
+  DeviceMemory& memory() const { return memory_; }
+  bool defers_atomics() const { return solo_.defers_atomics; }
   void print(std::string_view text);
   void note_atomic_change() { rounds_since_change_ = 0; }
 
@@ -120,22 +119,33 @@ class Machine {
     for (Observer* observer : step_observers_) observer->on_step(warp, op);
   }
   void run_grid();
-  Block* start_next_block();
+  Block& start_block(std::uint64_t number);
   /// True if it finished.
   bool run_block(Block& block, Round& round);
   bool run_warp(Warp& warp);
+  /// For a warp whose active lanes have stopped: the op of those that run next, if any can.
+  const Op* go_on(Warp& warp);
+  /// For a warp that cannot go on.
+  void set_aside(Warp& warp);
   void check_progress(const Warp& warp);
 
+  bool run_in_lockstep(Block& block);
+  /// Runs these warps until each has stopped or is at a plain barrier.
+  void run_team(Block& block, std::span<const std::uint8_t> team);
+  const Op* run_gang(const Op* op, Warp& lead);
+  const Op* step_one_by_one(const Op& op, Warp& lead);
+  void meet_at_barrier(Block& block);
+
   const Code& code_;
-  Setup setup_;
+  const Setup& setup_;
+  DeviceMemory& memory_;
+  Solo solo_;
+  const Op* gang_limit_ = nullptr;  ///< The running gang stops here, or past it.
   Schedule schedule_;
   std::vector<Observer*> observers_;
   std::vector<Observer*> access_observers_;
   std::vector<Observer*> step_observers_;
   std::vector<Observer*> branch_observers_;
-  std::array<std::vector<Array>, kSpaceCount> device_arrays_;
-  std::deque<Storage> variables_;
-  std::vector<std::shared_ptr<Storage>> written_;
   std::string printed_;
 
   std::deque<Block> blocks_;
@@ -145,7 +155,6 @@ class Machine {
   std::uint64_t work_ = 0;
   std::uint64_t work_at_last_progress_ = 0;
   std::uint64_t work_at_last_clock_check_ = 0;
-  std::chrono::steady_clock::time_point started_;
 };
 
 }  // namespace kc::cpu

@@ -19,6 +19,9 @@ struct Array {
   std::uint32_t index = 0;          ///< Among the arrays of its space.
   Space space = Space::global;
   bool is_writable = false;
+  /// No observer needs to see its plain loads. Never set for a local array.
+  bool has_quiet_loads = false;
+  std::uint8_t slack = 0;  ///< How far past its end the host may read.
 };
 
 /// Gives `bytes` the next slot of `space`, read-only.

@@ -40,6 +40,12 @@ class Observer {
   /// Only for warps that are watched. An observer may start or stop that in any event.
   virtual void on_step(Warp&, const Op&) {}
   virtual void on_access(Warp&, const Access&) {}
+  /// One for each of a gang's first warps, all to one array, and all before any has its effect.
+  virtual void on_accesses(Warp& lead, std::span<const Access> accesses) {
+    for (Warp* warp = &lead; const Access& access : accesses) {
+      on_access(*std::exchange(warp, warp->follower), access);
+    }
+  }
   virtual void on_stray_access(Warp&, const StrayAccess&) {}
   /// At a conditional branch of the PTX, which a guard on another instruction is not.
   virtual void on_branch(Warp&, const Op&, bool /*diverges*/) {}
@@ -53,7 +59,8 @@ class Observer {
   virtual void on_warp_barrier(Warp&, LaneMask /*lanes*/) {}
   /// The warp has arrived at a barrier that it will not wait for.
   virtual void on_barrier_arrival(Warp&, std::uint32_t /*barrier*/) {}
-  /// The barrier is complete. The paths of the waiting warps are still at their ops.
+  /// The barrier is complete. The paths of the waiting warps are still at their ops. None is
+  /// waiting if all the block's threads have come to one op in lockstep.
   virtual void on_barrier(Block&, std::uint32_t /*barrier*/) {}
   virtual void on_halt(const Halt&) {}
   /// Every thread has exited.

@@ -17,8 +17,11 @@ struct Permutation;
 struct Warp;
 
 /// Executes `op` for the warp's active lanes. Returns the next op, or null once it has parked
-/// those lanes or they have exited.
+/// those lanes or they have exited. If the op is `for_gangs`, the warp's followers execute it too.
 using Handler = const Op* (*)(const Op& op, Warp& warp);
+
+/// Applies an atomic to global memory, for one lane.
+using Update = void (*)(std::byte* at, std::uint64_t operand);
 
 /// Each register holds all 32 lanes. Values of up to 32 bits, predicates too, take 32 bits a lane.
 struct Register {
@@ -95,15 +98,18 @@ struct OpInfo {
   bool is_branch = false;     ///< Of a control op: the PTX has a conditional branch here.
   bool is_reduction = false;  ///< Of an atomic: nothing uses the old value.
   bool adds_floats = false;   ///< Of an atomic.
+  bool commutes = false;      ///< Of an atomic: its updates leave the same value in any order.
   /// Of a strong read: its value is compared with something, or passed where we lose sight of it.
   bool is_tested = false;
-  bool is_awaited = false;    ///< Likewise, but the comparison decides whether a loop goes on.
-  bool is_aligned = false;    ///< Of a barrier: all its threads must execute this very one.
-  bool is_counted = false;    ///< Of a barrier: it may be for some warps only.
-  bool only_arrives = false;  ///< Of a barrier.
-  bool in_library = false;    ///< Its site is not one of the user's lines.
-  std::uint32_t site = 0;     ///< Index into `Code::sites`.
-  Handler inner = nullptr;    ///< What a wrapping handler runs.
+  bool is_awaited = false;        ///< Likewise, but the comparison decides whether a loop goes on.
+  bool is_aligned = false;        ///< Of a barrier: all its threads must execute this very one.
+  bool is_counted = false;        ///< Of a barrier: it may be for some warps only.
+  bool is_for_all_lanes = false;  ///< Of a collective: its member mask is always full.
+  bool only_arrives = false;      ///< Of a barrier.
+  bool in_library = false;        ///< Its site is not one of the user's lines.
+  std::uint32_t site = 0;         ///< Index into `Code::sites`.
+  Handler inner = nullptr;        ///< What a wrapping handler runs.
+  Update update = nullptr;        ///< Of an atomic with one operand.
   std::shared_ptr<const MatrixProduct> product;
   std::shared_ptr<const Permutation> permutation;
   Registers outputs;
@@ -113,6 +119,12 @@ struct OpInfo {
 };
 
 struct alignas(64) Op {
+  enum class Form : std::uint8_t {
+    for_one_warp,
+    for_gangs,
+    plain_barrier,  ///< Barrier 0, for the whole block and with no vote.
+  };
+
   Handler run = nullptr;
   const OpInfo* info = nullptr;
   /// The slots of the outputs and then of the inputs, as far as they fit.
@@ -124,6 +136,7 @@ struct alignas(64) Op {
   Space space = Space::generic;
   std::uint8_t size = 0;  ///< Of each lane's access, in bytes.
   bool wide_address = false;
+  Form form = Form::for_one_warp;
 
   /// Points at `source`, and copies from it what handlers read directly.
   void bind(const OpInfo& source);

@@ -10,13 +10,10 @@ namespace {
 
 constexpr std::uint64_t kRoundsPerHandOver = 3;
 
-struct Cancelled {};
-
 }  // namespace
 
 void Machine::run() {
   const DefaultFloatEnvironment environment;
-  started_ = std::chrono::steady_clock::now();
   try {
     run_grid();
   } catch (const Halt& halt) {
@@ -34,9 +31,9 @@ void Machine::run_grid() {
   std::size_t wanted = 1;
   for (;;) {
     while (resident.size() < std::min(wanted, max_resident_)) {
-      Block* const block = start_next_block();
-      if (block == nullptr) break;
-      resident.push_back(block);
+      const std::optional<std::uint64_t> number = schedule_.next_block();
+      if (!number) break;
+      resident.push_back(&start_block(*number));
     }
     if (resident.empty()) return;
 
@@ -56,16 +53,28 @@ void Machine::run_grid() {
   }
 }
 
-Block* Machine::start_next_block() {
-  const std::optional<std::uint64_t> number = schedule_.next_block();
-  if (!number) return nullptr;
-
+Block& Machine::start_block(std::uint64_t number) {
   if (vacant_.empty()) vacant_.push_back(&blocks_.emplace_back(*this, blocks_.size()));
-  Block* const block = vacant_.back();
+  Block& block = *vacant_.back();
   vacant_.pop_back();
-  block->start(*number);
-  notify<&Observer::on_block_start>(*block);
+  block.start(number);
+  notify<&Observer::on_block_start>(block);
   return block;
+}
+
+bool Machine::run_solo(std::uint64_t block_number) {
+  Block& block = start_block(block_number);
+  bool is_in_order = true;
+  if (solo_.is_in_lockstep) {
+    is_in_order = run_in_lockstep(block);
+  } else {
+    for (Round round; !run_block(block, round);) {
+      if (round.polls_global_memory) return false;
+    }
+  }
+  notify<&Observer::on_block_end>(block);
+  vacant_.push_back(&block);
+  return is_in_order;
 }
 
 bool Machine::run_block(Block& block, Round& round) {
@@ -96,7 +105,6 @@ bool Machine::run_block(Block& block, Round& round) {
 
 // Runs until every lane waits, has yielded or has exited. False if none could run.
 bool Machine::run_warp(Warp& warp) {
-  const std::uint64_t work_before = warp.work;
   const Op* op = warp.resume();
   if (op == nullptr) return false;
 
@@ -104,23 +112,31 @@ bool Machine::run_warp(Warp& warp) {
     do {
       op = step(*op, warp);
     } while (op != nullptr);
-    if (warp.paths.empty() || warp.is_pausing) break;
-    op = warp.resume();
-    if (op != nullptr) continue;
-    if (warp.has_path(Path::State::at_collective) ? complete_collectives(warp)
-                                                  : complete_arrival(warp)) {
-      op = warp.resume();
-    }
+    op = go_on(warp);
   } while (op != nullptr);
-
-  work_ += warp.work - work_before;
-  if (std::exchange(warp.has_progressed, false)) work_at_last_progress_ = work_;
-  if (warp.live == 0) retire(warp);
+  set_aside(warp);
   return true;
 }
 
+const Op* Machine::go_on(Warp& warp) {
+  if (warp.paths.empty() || warp.is_pausing) return nullptr;
+  if (const Op* const op = warp.resume()) return op;
+  const bool has_woken = warp.has_path(Path::State::at_collective) ? complete_collectives(warp)
+                                                                   : complete_arrival(warp);
+  return has_woken ? warp.resume() : nullptr;
+}
+
+void Machine::set_aside(Warp& warp) {
+  work_ += warp.work - warp.counted_work;
+  warp.counted_work = warp.work;
+  if (std::exchange(warp.has_progressed, false)) work_at_last_progress_ = work_;
+  if (warp.live == 0) retire(warp);
+}
+
 void Machine::check_progress(const Warp& warp) {
-  if (setup_.options.stop.stop_requested()) throw Cancelled{};
+  if (setup_.options.stop.stop_requested() ||
+      (solo_.is_abandoned != nullptr && *solo_.is_abandoned))
+    throw Cancelled{};
   // Waiting for a warp that is in mid-loop makes the report name the loop.
   if (work_ - work_at_last_progress_ > setup_.options.instruction_budget &&
       warp.has_path(Path::State::yielded)) {
@@ -128,8 +144,9 @@ void Machine::check_progress(const Warp& warp) {
   }
   if (!setup_.options.timeout || work_ - work_at_last_clock_check_ < Warp::kWorkPerTurn) return;
   work_at_last_clock_check_ = work_;
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started_;
-  if (elapsed.count() > *setup_.options.timeout) throw Halt{Halt::Reason::out_of_time, &warp};
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - setup_.started;
+  if (setup_.seconds_spent + elapsed.count() > *setup_.options.timeout)
+    throw Halt{Halt::Reason::out_of_time, &warp};
 }
 
 }  // namespace kc::cpu

@@ -22,8 +22,10 @@ struct Path {
   State state;
 };
 
-struct Warp {
+struct alignas(64) Warp {
   std::byte* registers = nullptr;
+  Warp* follower = nullptr;  ///< The next warp of its gang.
+  const Op* next = nullptr;  ///< Where its active lanes are, once its gang has parted.
   LaneMask active = 0;
   /// Observers see each op of this warp before it runs.
   bool is_watched = false;
@@ -34,10 +36,11 @@ struct Warp {
   std::uint32_t device_releases = 0;
   /// The earliest ready path. The running lanes stop when they get there, or past it.
   const Op* rejoin = nullptr;
-  const Op* end = nullptr;     ///< Of the code.
-  std::uint64_t work = 0;      ///< The cost of what it has executed.
-  std::uint64_t deadline = 0;  ///< At this much work, it yields at the end of a loop.
-  std::uint32_t polls = 0;     ///< Accesses since it last yielded that may be waiting for a flag.
+  std::uint64_t work = 0;          ///< The cost of what it has executed.
+  std::uint64_t deadline = 0;      ///< At this much work, it yields at the end of a loop.
+  const Op* end = nullptr;         ///< Of the code.
+  std::uint64_t counted_work = 0;  ///< What the machine's total has of `work`.
+  std::uint32_t polls = 0;  ///< Accesses since it last yielded that may be waiting for a flag.
 
   bool polls_global_memory = false;  ///< Since then, too.
   std::uint32_t turns_waited = 0;    ///< At an `activemask`, for lanes that are behind.
@@ -86,9 +89,12 @@ struct Warp {
       note_loop(from, to);
       return to;
     }
-    park_jump(from, to, active);
-    return nullptr;
+    return leave_for(from, to);
   }
+  /// Likewise, for a jump that takes `lanes` to `to` and the other active lanes to `other`.
+  const Op* diverge(const Op& from, const Op* to, LaneMask lanes, const Op* other);
+  /// For a jump that meets another path, passes one, or ends the turn.
+  const Op* leave_for(const Op& from, const Op* to);
 
   void note_loop(const Op& from, const Op* to) {
     if (loop_end != nullptr && &from <= loop_end) return;
@@ -121,6 +127,36 @@ inline void Warp::park(const Op* at, LaneMask parked, Path::State state) {
     }
   }
   paths.push_back({at, parked, state});
+}
+
+inline const Op* Warp::diverge(const Op& from, const Op* to, LaneMask lanes, const Op* other) {
+  work += from.cost;
+  const Op* const earlier = std::min(to, other);
+  const Op* const later = std::max(to, other);
+  if (earlier >= rejoin || later <= &from || to == other || work >= deadline) [[unlikely]] {
+    park_jump(from, to, lanes);
+    park_jump(from, other, active & ~lanes);
+    return nullptr;
+  }
+  // What parking both and resuming would come to.
+  const LaneMask running = earlier == to ? lanes : active & ~lanes;
+  if (earlier <= &from) note_loop(from, earlier);
+  park(later, active & ~running, Path::State::ready);
+  active = running;
+  rejoin = std::min(rejoin, later);
+  work += kSwitchCost;
+  return earlier;
+}
+
+inline const Op* Warp::leave_for(const Op& from, const Op* to) {
+  if (to != rejoin || to <= &from || paths.size() != 1) {
+    park_jump(from, to, active);
+    return resume();
+  }
+  const LaneMask joining = active;
+  resume();
+  active |= joining;
+  return to;
 }
 
 inline const Op* Warp::resume() {

@@ -1,27 +1,12 @@
 #include "backends/cpu/checks/definedness/definedness_check.h"
 
 #include "backends/cpu/checks/definedness/flows.h"
-#include "backends/cpu/checks/definedness/matrix_flows.h"
 #include "framework/core/byte_ranges.h"
 
 namespace kc::cpu {
-namespace {
-
-constexpr std::uint64_t kAllBits = ~std::uint64_t{0};
-// What following undefined lanes through an op takes from the instruction budget.
-constexpr std::uint64_t kCostOfWatching = 2;
-constexpr std::uint64_t kCostOfFollowing = 32;
-
-LaneMask dirty_inputs(const Op& op, const RegisterShadow& registers) {
-  LaneMask dirty = 0;
-  for (const Register input : op.info->inputs) dirty |= registers.dirty_lanes(input);
-  return dirty;
-}
-
-}  // namespace
 
 DefinednessCheck::DefinednessCheck(const Machine& machine, const Call& call, Report& report)
-    : machine_(machine), invocation_(report.names().invocation()), origins_(report) {
+    : RegisterCheck(machine, report), machine_(machine), invocation_(report.names().invocation()) {
   for (const Array& array : machine.device_arrays(Space::global)) {
     MemoryShadow& shadow = global_.emplace_back(array.size);
     const auto buffer = report.names().buffer_of(array);
@@ -31,9 +16,9 @@ DefinednessCheck::DefinednessCheck(const Machine& machine, const Call& call, Rep
 }
 
 void DefinednessCheck::on_block_start(Block& block) {
+  RegisterCheck::on_block_start(block);
   if (block.seat == seats_.size()) {
     Seat& seat = seats_.emplace_back();
-    for (std::size_t i = 0; i < block.warps.size(); ++i) seat.warps.emplace_back(machine_.code());
     for (const Array& array : block.arrays[static_cast<int>(Space::shared)])
       seat.shared.emplace_back(array.size);
     for (const Array& array : block.arrays[static_cast<int>(Space::local)]) {
@@ -41,7 +26,6 @@ void DefinednessCheck::on_block_start(Block& block) {
     }
   }
   Seat& seat = seats_[block.seat];
-  for (RegisterShadow& warp : seat.warps) warp.clear();
   for (MemoryShadow& array : seat.shared) array.undefine_all_but({});
   for (MemoryShadow& array : seat.local) array.undefine_all_but({});
 }
@@ -57,88 +41,6 @@ MemoryShadow* DefinednessCheck::shadow_of(const Warp& warp, const Array& array) 
     default:
       return nullptr;
   }
-}
-
-void DefinednessCheck::require_defined(const Warp& warp, const Op& op, Register source,
-                                       std::string_view use) {
-  RegisterShadow& registers = registers_of(warp);
-  const LaneMask lanes = registers.undefined_lanes(source, warp.active);
-  if (lanes == 0) return;
-  origins_.report_use(warp, op, lanes, registers.origin(source, first_lane(lanes)), use);
-  registers.define(source, lanes);
-}
-
-void DefinednessCheck::step_per_lane(const Warp& warp, const Op& op) {
-  RegisterShadow& registers = registers_of(warp);
-  const Register output = op.info->outputs[0];
-  LaneMask by_zero = 0;
-  for (const int lane : EachLane(op.info->role == Role::divide ? warp.active : 0)) {
-    const Register divisor = op.info->inputs[1];
-    const bool is_zero =
-        ((warp.value(divisor, lane) & low_bits(divisor.bits)) | registers.bits(divisor, lane)) == 0;
-    by_zero |= is_zero ? lane_bit(lane) : 0;
-  }
-  if (const LaneMask dirty = dirty_inputs(op, registers) & warp.active; dirty != 0) {
-    propagate_per_lane(warp, op, dirty, registers);
-  } else {
-    registers.define(output, warp.active);
-  }
-  for (const int lane : EachLane(by_zero)) {
-    registers.set(output, lane, kAllBits,
-                  origins_.from_thread(Origins::Cause::division_by_zero, warp, op, lane));
-  }
-}
-
-// The op is stepped once as lanes arrive, and once more, unwrapped, when all have.
-void DefinednessCheck::step_collective(const Warp& warp, const Op& op) {
-  if (op.run != op.info->inner) {
-    require_defined(warp, op, op.info->inputs.back(), "takes a mask from");
-  } else if (op.info->role == Role::shuffle) {
-    propagate_shuffle(warp, op, registers_of(warp), origins_);
-  } else if (op.info->role != Role::warp_barrier) {
-    propagate_across_lanes(warp, op, registers_of(warp));
-  }
-}
-
-void DefinednessCheck::on_step(Warp& warp, const Op& op) {
-  RegisterShadow& registers = registers_of(warp);
-  const OpInfo& info = *op.info;
-  warp.work +=
-      (dirty_inputs(op, registers) & warp.active) != 0 ? kCostOfFollowing : kCostOfWatching;
-  switch (info.role) {
-    case Role::compute:
-    case Role::divide:
-      step_per_lane(warp, op);
-      break;
-    case Role::undefine:
-      for (const int lane : EachLane(warp.active)) {
-        registers.set(info.outputs[0], lane, kAllBits,
-                      origins_.from_thread(Origins::Cause::unset_variable, warp, op, lane));
-      }
-      break;
-    case Role::product:
-    case Role::permute:
-      propagate_through_matrices(op, registers);
-      break;
-    case Role::shuffle:
-    case Role::ballot:
-    case Role::reduce:
-    case Role::warp_barrier:
-      step_collective(warp, op);
-      break;
-    case Role::load:
-    case Role::store:
-    case Role::atomic:
-      require_defined(warp, op, info.inputs[0], "forms an address from");
-      // An atomic's output may be its operand too, which is still needed.
-      if (info.role == Role::atomic) break;
-      for (const Register output : info.outputs) registers.define(output, warp.active);
-      break;
-    default:
-      for (const Register input : info.inputs) require_defined(warp, op, input, "branches on");
-      for (const Register output : info.outputs) registers.define(output, warp.active);
-  }
-  warp.is_watched = !registers.is_clean();
 }
 
 void DefinednessCheck::on_access(Warp& warp, const Access& access) {
@@ -163,7 +65,7 @@ Origin DefinednessCheck::origin_in(const MemoryShadow& memory, const Warp& warp,
                                    std::uint64_t undefined_bits) {
   offset += std::countr_zero(undefined_bits) / 8;
   const Origin stored = memory.origin(offset);
-  return stored != 0 ? stored : origins_.from_memory(warp, access, lane, offset);
+  return stored != 0 ? stored : origins().from_memory(warp, access, lane, offset);
 }
 
 void DefinednessCheck::load(const Warp& warp, const Access& access, const MemoryShadow& memory,
@@ -193,7 +95,7 @@ void DefinednessCheck::store(const Warp& warp, const Access& access, MemoryShado
   for (std::size_t i = 1; i < inputs.size(); ++i) {
     for (const int lane : EachLane(registers.undefined_lanes(inputs[i], access.lanes))) {
       memory.set(access.offset_of(lane) + (i - 1) * size, size, registers.bits(inputs[i], lane),
-                 origins_.stored_at(registers.origin(inputs[i], lane), warp.site_of(*access.op)));
+                 origins().stored_at(registers.origin(inputs[i], lane), warp.site_of(*access.op)));
     }
   }
 }
@@ -213,7 +115,7 @@ void DefinednessCheck::update(const Warp& warp, const Access& access, MemoryShad
     const Origin from_operand = first_origin(op, lane, registers);
     const Origin origin = from_operand != 0 ? from_operand : old_origin;
     memory.set(offset, access.size, bits,
-               bits != 0 ? origins_.stored_at(origin, warp.site_of(op)) : 0);
+               bits != 0 ? origins().stored_at(origin, warp.site_of(op)) : 0);
     registers.set(op.info->outputs[0], lane, op.info->is_reduction ? 0 : old_bits, old_origin);
   }
 }
@@ -235,7 +137,7 @@ void DefinednessCheck::on_completion() {
     region.layout.for_each_run([&](const Layout::Run& run) {
       for (std::int64_t i = 0; i < run.length; ++i) {
         const Origin origin = origin_at((run.position + i) * region.type.size);
-        if (origin != 0) origins_.report_output(region, run.flat + i, origin);
+        if (origin != 0) origins().report_output(region, run.flat + i, origin);
       }
     });
   }

@@ -39,6 +39,12 @@ RaceCheck::RaceCheck(const Machine& machine, Report& report, ReadRecording recor
   Clock::take_steps();  // An earlier launch may have left some.
 }
 
+// Where the screen could have run instead, the turn grows too, so that both have one schedule.
+void RaceCheck::charge(Warp& warp, std::uint64_t cost) const {
+  warp.work += cost;
+  if (!context_.has_handoffs && warp.deadline != 0) warp.deadline += cost;
+}
+
 void RaceCheck::start_phase(Seat& seat) {
   seat.sets.clear();
   for (Shadow& shadow : seat.shared) {
@@ -71,7 +77,7 @@ void RaceCheck::on_fence(Warp& warp, const Op& op) {
 void RaceCheck::on_warp_barrier(Warp& warp, LaneMask lanes) {
   order_.enter(*warp.block);
   order_.meet_lanes(warp, lanes);
-  warp.work += cost_of_ordering(lanes == warp.present ? 0 : std::popcount(lanes));
+  charge(warp, cost_of_ordering(lanes == warp.present ? 0 : std::popcount(lanes)));
 }
 
 void RaceCheck::on_barrier_arrival(Warp& warp, std::uint32_t barrier) {
@@ -121,7 +127,7 @@ void RaceCheck::on_access(Warp& warp, const Access& access) {
     shadow->log.has_skipped = true;
   } else {
     check(*shadow, warp, access);
-    warp.work += std::exchange(context_.work, 0);
+    charge(warp, std::exchange(context_.work, 0));
   }
 }
 

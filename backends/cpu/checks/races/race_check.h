@@ -63,6 +63,7 @@ class RaceCheck : public Observer {
   };
 
   Shadow* shadow_of(const Warp& warp, const Access& access);
+  void charge(Warp& warp, std::uint64_t cost) const;
   void start_phase(Seat& seat);
   Copies& copies_of(const Warp& warp);
   RaceRules rules_for(const Event& event) {

@@ -1,0 +1,170 @@
+#include "backends/cpu/screen/buffer_use.h"
+
+#include "backends/cpu/machine/block.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backends/cpu/screen/buffer_use.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backends/cpu/screen/granule_sets-inl.h"
+#include "backends/cpu/screen/marker-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace kc::cpu::HWY_NAMESPACE {
+namespace {
+
+[[noreturn]] void retry_with_marks(BufferUse& use) {
+  use.lessons->needs_marks = true;
+  throw Retry{};
+}
+
+HWY_INLINE BitSet& allocated(BitSet& set, const BufferUse& use) {
+  if (!set) [[unlikely]] {
+    set = BitSet(use.rules->granules());
+  }
+  return set;
+}
+
+// No endless loop can keep writing new output.
+HWY_INLINE void note_progress(const BufferUse& use, Warp& warp, bool has_new) {
+  warp.has_progressed |= has_new && use.rules->has_outputs();
+}
+
+HWY_INLINE bool repeats(const BufferUse::Read& read, const Access& access, const MarkClock& clock) {
+  if (read.block_start != clock.block_start() || read.size != access.size ||
+      read.base != access.base) {
+    return false;
+  }
+  const Tag<U32> d;
+  LaneMask same = 0;
+  for (std::size_t i = 0; i < kWarpSize; i += hn::Lanes(d)) {
+    same |= lane_mask(d, hn::Eq(hn::Load(d, &read.offsets[i]), hn::Load(d, &access.offsets[i])), i);
+  }
+  return (access.lanes & ~(same & read.lanes)) == 0;
+}
+
+HWY_INLINE void read_unmarked(BufferUse& use, const MarkClock& clock, const Warp& warp,
+                              const Access& access) {
+  const BufferRules& rules = *use.rules;
+  use.latest_reads.resize(warp.block->warps.size());
+  BufferUse::Read& latest = use.latest_reads[warp.index];
+  if (repeats(latest, access, clock)) return;
+  if ((use.touched.written && has_any(use.touched.written, access, rules.shift())) ||
+      (!rules.is_all_defined() && !has_all(rules.defined(), access, rules.shift()))) {
+    retry_with_marks(use);
+  }
+  use.has_granule_read_twice |=
+      insert(allocated(use.touched.read, use), access, rules.shift()).has_old;
+  latest = {clock.block_start(), access.lanes, access.size, access.base, access.offsets};
+}
+
+HWY_INLINE void write_unmarked(BufferUse& use, const MarkClock& clock, Warp& warp,
+                               const Access& access) {
+  const int shift = use.rules->shift();
+  const bool writes_back = !use.latest_reads.empty() && !use.has_granule_read_twice &&
+                           repeats(use.latest_reads[warp.index], access, clock);
+  const auto [has_new, has_old] = insert(allocated(use.touched.written, use), access, shift);
+  if (!writes_back && (has_old || (use.touched.read && has_any(use.touched.read, access, shift))))
+    retry_with_marks(use);
+  note_progress(use, warp, has_new);
+}
+
+// The same granules, by where their marks are.
+HWY_INLINE Granules place(MarkPages& pages, U64 base, const Granules& granules) {
+  const Tag<U32> d;
+  Granules placed = granules;
+  placed.lead = pages.place_of(base + granules.lead);
+  const Words in_page = hn::Add(hn::Sub(granules.indices, hn::Set(d, granules.lead)),
+                                hn::Set(d, placed.lead % MarkPages::kGranules));
+  const auto is_near = hn::Lt(in_page, hn::Set(d, MarkPages::kGranules));
+  placed.indices = hn::Add(hn::IfThenElseZero(is_near, in_page),
+                           hn::Set(d, placed.lead & ~U32{MarkPages::kGranules - 1}));
+  const LaneMask far = granules.active & ~lane_mask(d, is_near, 0);
+  if (far == 0) return placed;
+
+  const PerLane<U32> indices = spill(granules.indices);
+  PerLane<U32> places = spill(placed.indices);
+  for (const int lane : EachLane(far)) places[lane] = pages.place_of(base + indices[lane]);
+  placed.indices = hn::Load(d, places.data());
+  placed.is_row = false;
+  return placed;
+}
+
+// What the sets have and the marks do not, an earlier block has touched.
+HWY_FLATTEN void access_marked(BufferUse& use, const MarkClock& clock, Warp& warp,
+                               std::span<const Access> so_far) {
+  const Access& access = so_far.back();
+  const BufferRules& rules = *use.rules;
+  const U64 base = access.base >> rules.shift();
+  const bool writes = access.op->info->role == Role::store;
+  BitSet& read = allocated(use.touched.read, use);
+  BitSet& written = allocated(use.touched.written, use);
+  MarkPages& pages = use.pages;
+  const Marker marker(clock, warp);
+  for_each_vector(access, rules.shift(), [&](const Granules& granules) HWY_ATTR {
+    const Granules placed = place(pages, base, granules);
+    const MarkVector last_write = load_marks(pages.writes.data(), placed);
+    MarkVector last_reads = load_marks(pages.reads.data(), placed);
+    const LaneMask unwritten = marker.unmarked(placed, last_write);
+    const LaneMask unread = marker.unmarked(placed, last_reads);
+    if (unwritten != 0 && (unwritten & find(written, base, granules)) != 0) throw Doubt{};
+    const LaneMask read_elsewhere = unread != 0 ? unread & find(read, base, granules) : 0;
+
+    if (writes) {
+      if (read_elsewhere != 0) throw Doubt{};
+      marker.require_after(placed, last_reads);
+      marker.mark_write(pages.writes.data(), placed, last_write, so_far, granules.indices,
+                        rules.shift());
+      if (unwritten != 0) insert(written, base, granules);
+      note_progress(use, warp, unwritten != 0);
+      return;
+    }
+    if (unwritten != 0 && !rules.is_all_defined() &&
+        (unwritten & ~find(rules.defined(), base, granules)) != 0) {
+      throw Doubt{};
+    }
+    marker.require_after(placed, last_write);
+    pages.has_reads_elsewhere |= read_elsewhere != 0;
+    last_reads = hn::IfThenElse(vector_mask(Tag<Mark>(), read_elsewhere, 0), splat(kReadElsewhere),
+                                last_reads);
+    marker.mark_read(pages.reads.data(), placed, last_reads);
+    if (unread != 0) insert(read, base, granules);
+  });
+}
+
+HWY_FLATTEN void screen(BufferUse& use, const MarkClock& clock, Warp& lead,
+                        std::span<const Access> accesses) {
+  const BufferRules& rules = *use.rules;
+  const Role role = accesses.front().op->info->role;
+  const bool is_writable = accesses.front().array->is_writable;
+  Warp* warp = &lead;
+  for (std::size_t i = 0; i < accesses.size(); ++i, warp = warp->follower) {
+    const Access& access = accesses[i];
+    if (!is_writable) {
+      if (!has_all(rules.defined(), access, rules.shift())) throw Doubt{};
+    } else if (role == Role::atomic) {
+      insert(allocated(use.touched.updated, use), access, rules.shift());
+    } else if (use.marks_all) {
+      access_marked(use, clock, *warp, accesses.first(i + 1));
+    } else if (role == Role::load) {
+      read_unmarked(use, clock, *warp, access);
+    } else {
+      write_unmarked(use, clock, *warp, access);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace kc::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kc::cpu {
+HWY_EXPORT(screen);
+void screen_buffer(BufferUse& use, const MarkClock& clock, Warp& lead,
+                   std::span<const Access> accesses) {
+  if (!accesses.front().array->is_writable && use.rules->is_all_defined()) return;
+  HWY_DYNAMIC_DISPATCH(screen)(use, clock, lead, accesses);
+}
+}  // namespace kc::cpu
+#endif

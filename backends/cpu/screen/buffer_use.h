@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+
+#include "backends/cpu/screen/buffer_rules.h"
+#include "backends/cpu/screen/mark_pages.h"
+#include "backends/cpu/screen/plan.h"
+
+namespace kc::cpu {
+
+/// What one thread of the host knows of a global array.
+///
+/// In most kernels, a granule is only read, or written once, or belongs to the one thread that
+/// reads it and then writes it back. Until that fails for an array, it needs no marks.
+struct BufferUse {
+  /// A warp's latest read.
+  struct Read {
+    Mark block_start = 0;
+    LaneMask lanes = 0;
+    std::uint32_t size = 0;
+    std::uint64_t base = 0;
+    PerLane<std::uint32_t> offsets;
+  };
+
+  BufferUse(const BufferRules& buffer_rules, Lessons::OfArray& array_lessons)
+      : rules(&buffer_rules), marks_all(array_lessons.needs_marks), lessons(&array_lessons) {
+    if (marks_all) pages = MarkPages(buffer_rules.granules());
+  }
+
+  const BufferRules* rules;
+  bool marks_all;
+  Lessons::OfArray* lessons;
+  Touched touched;
+
+  MarkPages pages;
+  std::vector<Read> latest_reads;  ///< By warp.
+  bool has_granule_read_twice = false;
+};
+
+/// For a gang's accesses, as `Observer::on_accesses` gets them. Throws `Doubt` or `Retry`.
+void screen_buffer(BufferUse& use, const MarkClock& clock, Warp& lead,
+                   std::span<const Access> accesses);
+
+}  // namespace kc::cpu

@@ -1,0 +1,28 @@
+#include "backends/cpu/screen/mark_pages.h"
+
+#include <utility>
+
+#include "backends/cpu/screen/doubt.h"
+
+namespace kc::cpu {
+
+std::uint32_t MarkPages::add_page(std::size_t page) {
+  constexpr std::size_t kMostMarks = 1 << 29;  // As far as a gather reaches.
+  const std::size_t start = pages_.size() * kGranules;
+  if (start >= kMostMarks) throw Doubt{};
+  pages_.push_back(page);
+  if (writes.size() == start) {
+    writes.resize(start + kGranules);
+    reads.resize(start + kGranules);
+  }
+  return static_cast<std::uint32_t>(start + 1);
+}
+
+void MarkPages::start_block() {
+  if (std::exchange(has_reads_elsewhere, false))
+    std::fill_n(reads.data(), pages_.size() * kGranules, 0);
+  for (const std::size_t page : pages_) starts_[page] = 0;
+  pages_.clear();
+}
+
+}  // namespace kc::cpu
