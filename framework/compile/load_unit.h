@@ -2,6 +2,7 @@
 
 #include <kernelcheck/program.h>
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct LoadedUnit {
   std::vector<WatchedFile> user_files;
   Toolchain toolchain;  ///< Empty when no compiler was needed.
   std::string toolchain_version;
+  bool has_old_toolchain = false;
+  std::chrono::steady_clock::time_point toolchain_seen;
   bool is_settled = true;  ///< False when its files kept changing while it was compiled.
 
   bool is_current();

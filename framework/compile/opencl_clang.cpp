@@ -1,11 +1,8 @@
 #include "framework/compile/opencl_clang.h"
 
 #include <fmt/format.h>
-#include <kernelcheck/error.h>
 
-#include "framework/compile/cache.h"
 #include "framework/compile/files.h"
-#include "framework/compile/preprocessor.h"
 #include "framework/compile/process.h"
 #include "framework/compile/watched_file.h"
 
@@ -93,28 +90,19 @@ const Arguments& opencl_dialect() {
   return dialect;
 }
 
-std::string provide_builtins(BuiltinLibrary library, const Toolchain& toolchain,
-                             const std::filesystem::path& folder) {
-  std::string name = fmt::format("builtins{}.bc", static_cast<int>(library));
+std::string builtins_key(BuiltinLibrary library, const Toolchain& toolchain) {
+  return digest(fmt::format("{}{}{}", builtins_source(library), toolchain.version(),
+                            fmt::join(library_command(library, toolchain), " ")));
+}
+
+CompiledBuiltins compile_builtins(BuiltinLibrary library, const Toolchain& toolchain) {
+  const ScratchFolder folder;
+  write_file(folder.path() / "builtins.cl", builtins_source(library));
   Arguments command = library_command(library, toolchain);
-  command.insert(command.end(), {"builtins.cl", "-o", name});
-  const CacheSlot slot(std::filesystem::path("builtins") /
-                       digest(fmt::format("{}{}{}", builtins_source(library), toolchain.version(),
-                                          fmt::join(command, " "))));
-  if (const std::optional<std::string> bitcode = slot.read()) {
-    write_file(folder / name, *bitcode);
-    return name;
-  }
-  write_file(folder / "builtins.cl", builtins_source(library));
-  const ProcessResult result = run_process(command, folder);
-  const std::optional<std::string> bitcode = read_file(folder / name);
-  if (!result.succeeded || !bitcode) {
-    throw Unavailable(
-        fmt::format("{} cannot compile OpenCL C to PTX; set KC_CLANG to Clang 19:\n{}",
-                    toolchain.compiler, user_log(result.output)));
-  }
-  slot.write(*bitcode);
-  return name;
+  command.insert(command.end(), {"builtins.cl", "-o", "builtins.bc"});
+  const ProcessResult result = run_process(command, folder.path());
+  return {result.succeeded ? read_file(folder.path() / "builtins.bc") : std::nullopt,
+          result.output};
 }
 
 }  // namespace kc

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,8 +15,14 @@ std::vector<std::string> clang_command(const Toolchain& toolchain, const std::st
 /// Selects OpenCL C 1.2, and the extensions and optional features that our builtins support.
 const std::vector<std::string>& opencl_dialect();
 
-/// Leaves the library's bitcode in `folder`, from the cache if it is there, and returns its name.
-std::string provide_builtins(BuiltinLibrary library, const Toolchain& toolchain,
-                             const std::filesystem::path& folder);
+/// Changes with everything that the library's bitcode depends on.
+std::string builtins_key(BuiltinLibrary library, const Toolchain& toolchain);
+
+struct CompiledBuiltins {
+  std::optional<std::string> bitcode;
+  std::string log;
+};
+
+CompiledBuiltins compile_builtins(BuiltinLibrary library, const Toolchain& toolchain);
 
 }  // namespace kc

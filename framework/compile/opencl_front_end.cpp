@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "framework/compile/builtin_bitcode.h"
 #include "framework/compile/files.h"
 #include "framework/compile/front_ends.h"
 #include "framework/compile/opencl_clang.h"

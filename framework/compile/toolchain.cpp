@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <kernelcheck/error.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 
@@ -94,6 +96,14 @@ std::string Toolchain::version() const {
     if (!path->empty()) parts += *path + installed_version(*path);
   }
   return parts;
+}
+
+bool Toolchain::is_old() const {
+  const auto then = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  return std::ranges::all_of(std::array{&compiler, &host_compiler, &libclc}, [&](const auto* path) {
+    std::error_code ignored;
+    return path->empty() || fs::last_write_time(*path, ignored) < then;
+  });
 }
 
 Toolchain find_toolchain(Language language) {

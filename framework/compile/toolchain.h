@@ -15,6 +15,8 @@ struct Toolchain {
 
   /// Changes when any part is replaced.
   std::string version() const;
+  /// Whether no part was written in the last hour.
+  bool is_old() const;
 };
 
 /// Throws `Unavailable`, saying what to install.

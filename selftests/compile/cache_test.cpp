@@ -99,6 +99,25 @@ TEST_F(Cache, NoticesOptionsCompilerLibraryAndEnvironment) {
   EXPECT_EQ(compiles(), 5);
 }
 
+TEST_F(Cache, NoticesWithinAMomentThatAnOldCompilerWasReplaced) {
+  fs::last_write_time(path("clang"), fs::file_time_type::clock::now() - std::chrono::days(1));
+  ptx();
+  ptx();
+  install_clang(": upgraded");
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  ptx();
+  EXPECT_EQ(compiles(), 2);
+}
+
+TEST_F(Cache, HoldsBuiltinsOnlyForAnotherClangThanThatOfTheBuild) {
+  const std::string through_script = ptx();
+  EXPECT_TRUE(fs::exists(path("cache/builtins")));
+  set_variable("KC_CLANG", clang_);
+  set_variable("KC_CACHE", path("second"));
+  EXPECT_EQ(ptx(), through_script);
+  EXPECT_FALSE(fs::exists(path("second/builtins")));
+}
+
 TEST_F(Cache, AnEditDuringTheCompileIsNotLost) {
   write("edited.h", header(2222));
   install_clang("if [ -e edited.h ]; then mv edited.h tree/include/value.h; fi");

@@ -1,3 +1,4 @@
+#include "framework/compile/builtin_bitcode.h"
 #include "framework/compile/opencl_clang.h"
 #include "framework/compile/text.h"
 #include "selftests/compile/compile_fixture.h"
