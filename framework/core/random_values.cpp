@@ -3,7 +3,13 @@
 #include <algorithm>
 #include <numbers>
 
-namespace kc::random_values {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "framework/core/random_values.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace kc::random_values::HWY_NAMESPACE {
 namespace {
 
 constexpr std::uint64_t kFractionBits = (std::uint64_t{1} << 52) - 1;
@@ -33,8 +39,6 @@ double portable_sin(double x) {
   for (int n = 14; n >= 2; n -= 2) series = 1 - series * (x * x * (1.0 / (n * (n + 1))));
   return x * series;
 }
-
-}  // namespace
 
 Words words(std::uint64_t key, std::uint64_t first) {
   Words block;
@@ -73,4 +77,32 @@ Block normal_block(const Words& bits, double mean, double stddev) {
   return block;
 }
 
+}  // namespace
+}  // namespace kc::random_values::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kc::random_values {
+
+HWY_EXPORT(words);
+HWY_EXPORT(uniform_block);
+HWY_EXPORT(normal_block);
+
+Words words(std::uint64_t key, std::uint64_t first) {
+  return HWY_DYNAMIC_DISPATCH(words)(key, first);
+}
+
+double between(std::uint64_t bits, double lo, double hi) {
+  return HWY_STATIC_DISPATCH(between)(bits, lo, hi);
+}
+
+Block uniform_block(const Words& bits, double lo, double hi) {
+  return HWY_DYNAMIC_DISPATCH(uniform_block)(bits, lo, hi);
+}
+
+Block normal_block(const Words& bits, double mean, double stddev) {
+  return HWY_DYNAMIC_DISPATCH(normal_block)(bits, mean, stddev);
+}
+
 }  // namespace kc::random_values
+#endif

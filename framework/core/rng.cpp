@@ -5,7 +5,9 @@
 
 #include "framework/core/allocate.h"
 #include "framework/core/fail.h"
+#include "framework/core/float_environment.h"
 #include "framework/core/numbers.h"
+#include "framework/core/parts.h"
 #include "framework/core/random_values.h"
 
 namespace kc {
@@ -13,16 +15,26 @@ namespace {
 
 using namespace random_values;
 
+/// `fill` is given a word for each of the next numbers, and the place for those.
+template <class T, class Fill>
+void fill_blocks(const AnyTensor& tensor, std::uint64_t key, const Fill& fill) {
+  const DefaultFloatEnvironment environment;
+  auto* values = reinterpret_cast<T*>(tensor.data());
+  const auto count = static_cast<std::int64_t>(tensor.storage->size() / sizeof(T));
+  for_each_part(count, kBlock, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t first = begin; first < end; first += kBlock) {
+      fill(words(key, first), std::span(values + first, std::min(kBlock, end - first)));
+    }
+  });
+}
+
 template <class T, class MakeBlock>
 void fill_floats(const AnyTensor& tensor, std::uint64_t key, const MakeBlock& make_block) {
   using Wide = decltype(widened(T{}));
-  auto* values = reinterpret_cast<T*>(tensor.data());
-  const std::size_t count = tensor.storage->size() / sizeof(T);
-  for (std::size_t first = 0; first < count; first += kBlock) {
-    const Block block = make_block(words(key, first));
-    const std::size_t length = std::min(kBlock, count - first);
-    for (std::size_t i = 0; i < length; ++i) values[first + i] = T(static_cast<Wide>(block[i]));
-  }
+  fill_blocks<T>(tensor, key, [&](const Words& bits, std::span<T> values) {
+    const Block block = make_block(bits);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = T(static_cast<Wide>(block[i]));
+  });
 }
 
 /// Lemire's method: the high half of a product, drawn again in the few cases that would bias it.
@@ -31,12 +43,13 @@ void fill_integers(const AnyTensor& tensor, std::uint64_t key, T lo, T hi) {
   const auto least = static_cast<std::uint64_t>(+lo);
   const std::uint64_t choices = static_cast<std::uint64_t>(+hi) - least + 1;  // 0 stands for 2^64.
   const std::uint64_t biased_below = choices == 0 ? 0 : -choices % choices;
-  auto* values = reinterpret_cast<T*>(tensor.data());
-  for (std::int64_t i = 0, count = tensor.size(); i < count; ++i) {
-    std::uint64_t bits = word(key, i);
-    while (bits * choices < biased_below) bits = word(bits, 0);
-    values[i] = static_cast<T>(least + (choices == 0 ? bits : below(bits, choices)));
-  }
+  fill_blocks<T>(tensor, key, [=](const Words& block, std::span<T> values) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      std::uint64_t bits = block[i];
+      while (bits * choices < biased_below) bits = word(bits, 0);
+      values[i] = static_cast<T>(least + (choices == 0 ? bits : below(bits, choices)));
+    }
+  });
 }
 
 template <class T>

@@ -8,10 +8,12 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <cstring>
 #include <limits>
 #include <set>
 
 #include "selftests/core/expect_error.h"
+#include "selftests/support/simd_targets.h"
 
 namespace kc {
 namespace {
@@ -130,6 +132,23 @@ TEST(Rng, GivesKnownBits) {
   EXPECT_EQ(rng.uniform<std::int64_t>({1}, 0, 1e18)[0], 892990745783045952);
   EXPECT_EQ(rng.uniform<double>({1}, -1, 3)[0], 0x1.fc00ef148d61p-1);
   EXPECT_EQ(rng.normal<double>({1}, 1, 3)[0], -0x1.0cfd63cc4a54fp+1);
+}
+
+TEST(Rng, GivesTheSameBitsOnAnyTargetAndNumberOfCores) {
+  const auto draws = [](std::int64_t size) {
+    Rng rng(5);
+    std::vector<std::byte> bytes;
+    for (const AnyTensor& tensor : {rng.uniform(f64, {size}, -3, 7), rng.normal(f64, {size}, 1, 3),
+                                    rng.uniform(i64, {size}, -5, 0x1.8p62)}) {
+      // The last of these lie past the middle of the larger size, where another core takes over.
+      bytes.insert(bytes.end(), tensor.data(), tensor.data() + 400'000 * tensor.type.size);
+    }
+    return bytes;
+  };
+  const std::vector<std::byte> on_one_core = draws(400'000);
+  on_each_simd_target([&] {
+    EXPECT_EQ(std::memcmp(draws(600'001).data(), on_one_core.data(), on_one_core.size()), 0);
+  });
 }
 
 TEST(Rng, IntegersReachBothBoundsExactly) {
