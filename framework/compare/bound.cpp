@@ -7,6 +7,7 @@
 
 #include "framework/compare/loops.h"
 #include "framework/compare/scale.h"
+#include "framework/compare/screen.h"
 #include "framework/core/fail.h"
 
 namespace kc {
@@ -85,6 +86,22 @@ std::int64_t Bound::apply(Batch& batch) const {
     beyond += batch.error[i] > batch.allowed[i] ? 1 : 0;
   }
   return beyond;
+}
+
+std::int64_t Bound::count_sure(std::int64_t first, std::int64_t end) const {
+  const auto& [actual, expected, tolerance, is_bitwise, precision] = deviations_;
+  const ScreenLoop loop = screen_loop(actual.dtype(), expected.dtype());
+  // The other rules are about infinities and NaNs, which no screen passes, or only forgive.
+  if (loop == nullptr || is_bitwise || tolerance.signed_zeros ||
+      tolerance.infinities == Infinities::may_overflow || actual.tensor().layout.mask ||
+      expected.tensor().layout.mask) {
+    return 0;
+  }
+  // The bits of finite numbers of opposite signs are always further apart than this.
+  constexpr double kMostSteps = 0x1p51;
+  const double steps = std::min(ulps_ * (precision.epsilon / DBL_EPSILON), kMostSteps);
+  return loop({has_scale_ ? atol() : atol_, rtol_, static_cast<std::int64_t>(steps)},
+              actual.bytes(first), expected.bytes(first), end - first);
 }
 
 void Bound::read_magnitudes(const Batch& batch, double* magnitudes) const {

@@ -20,6 +20,8 @@ class Bound {
 
   /// Sets what each element is allowed, and returns how many are further off.
   std::int64_t apply(Batch& batch) const;
+  /// How many elements from `first` on, up to `end`, are seen to pass without measuring them.
+  std::int64_t count_sure(std::int64_t first, std::int64_t end) const;
   /// Reads the magnitudes of the batch's elements. Those that are not finite count as zero.
   void read_magnitudes(const Batch& batch, double* magnitudes) const;
 

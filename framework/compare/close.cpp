@@ -15,6 +15,9 @@
 namespace kc {
 namespace {
 
+/// After a doubtful element, the rest of this many are measured: more are likely to follow.
+constexpr std::int64_t kScreened = 16 * Batch::kSize;
+
 std::int64_t share_of(double share, std::int64_t count) {
   // 0.29 of 100 is 29, though the product falls just short.
   return static_cast<std::int64_t>(share * static_cast<double>(count) * (1 + 4 * DBL_EPSILON));
@@ -27,7 +30,7 @@ bool passes(const Deviations& deviations, const Bound& bound, Comparison& compar
   std::atomic<bool> has_failed = false;
   const auto count = [&](std::int64_t begin, std::int64_t end) {
     std::pair<std::int64_t, std::int64_t> counts;
-    deviations.for_each_batch(begin, end, [&](Batch& batch) {
+    const auto measure = [&](Batch& batch) {
       counts.first += batch.compared;
       if (const std::int64_t beyond = bound.apply(batch); beyond > 0) {
         counts.second += beyond;
@@ -35,7 +38,14 @@ bool passes(const Deviations& deviations, const Bound& bound, Comparison& compar
         if (counts.second > most || !is_finite) has_failed = true;
       }
       return !has_failed;
-    });
+    };
+    while (begin < end && !has_failed) {
+      const std::int64_t stop = std::min(begin + kScreened, end);
+      const std::int64_t sure = bound.count_sure(begin, stop);
+      counts.first += sure;
+      deviations.for_each_batch(begin + sure, stop, measure);
+      begin = stop;
+    }
     return counts;
   };
   for (const auto& [compared, mismatches] : in_parallel(deviations.size(), Batch::kSize, count)) {

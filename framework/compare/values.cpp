@@ -20,7 +20,8 @@ AnyTensor dense(const AnyTensor& tensor) {
         "field",
         to_string(tensor.type));
   }
-  const bool in_order = Layout{tensor.shape(), tensor.layout.strides}.is_contiguous();
+  const bool in_order = tensor.layout.is_contiguous() ||
+                        Layout{tensor.shape(), tensor.layout.strides}.is_contiguous();
   return in_order ? tensor : tensor.compact();
 }
 

@@ -7,6 +7,7 @@
 
 #include "framework/core/allocate.h"
 #include "framework/core/fail.h"
+#include "framework/core/parts.h"
 #include "framework/core/poison.h"
 
 namespace kc {
@@ -88,6 +89,10 @@ AnyTensor AnyTensor::compact() const {
   AnyTensor copy = allocate_tensor(type, shape());
   copy.layout.mask = layout.mask;
   copy.storage->began_empty = storage->began_empty;
+  if (size() > 0 && layout.is_contiguous()) {
+    copy_bytes(copy.data(), data(), copy.storage->size());
+    return copy;
+  }
   if (size() > 1 && shape().extents().back() > 1 && layout.strides.back() != 1) {
     gather_rows(*this, copy.data());
     return copy;

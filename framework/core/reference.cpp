@@ -59,7 +59,8 @@ AnyTensor Reference::values_for(const Shape& shape) const {
 std::pair<AnyTensor, AnyTensor> Reference::beside(const Reference& expected) const {
   AnyTensor wanted = expected.values_for(values_->shape());
   const bool would_repeat = form_ == Form::number && wanted.size() != 1;
-  return {would_repeat ? *values_ : values_for(wanted.shape()), wanted};
+  AnyTensor own = would_repeat ? *values_ : values_for(wanted.shape());
+  return {std::move(own), std::move(wanted)};
 }
 
 Operand::Operand(const AnyTensor& tensor) : Reference(tensor, Form::tensor), is_borrowed_(true) {

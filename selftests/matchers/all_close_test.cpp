@@ -1,3 +1,4 @@
+#include <kernelcheck/eigen.h>
 #include <kernelcheck/error.h>
 #include <kernelcheck/result.h>
 
@@ -236,6 +237,15 @@ TEST(AllClose, TakesEigenExpressions) {
   EXPECT_THAT(Tensor<float>({2, 1}, {1, 1}), AllClose(vector.cast<long double>()));
   EXPECT_THAT(of({2}).reshape({}), AllClose(vector.transpose() * vector));
   EXPECT_THAT(of({1, 2, 3, 4}), Not(AllClose(matrix)));
+}
+
+TEST(AllClose, TakesExpressionsOfOneColumn) {
+  const auto x = of({1.0f, 9.0f, 2.0f, 9.0f});
+  const auto column = as_eigen(x.slice(0, 0, 4, 2));
+  EXPECT_THAT(of({2.0f, 4.0f}), AllClose(2.0f * column));
+  EXPECT_THAT(of({2.0f, 5.0f}), Not(AllClose(2.0f * column)));
+  EXPECT_THAT(of({1.0f, 4.0f}), AllClose(column.array().square()));
+  EXPECT_THAT(of({6.0f, 12.0f}), AllClose(column * column.transpose() * column + column));
 }
 
 TEST(AllClose, KeepsItsOwnCopyOfTheExpectedValues) {

@@ -39,6 +39,15 @@ AnyTensor narrowed(std::span<const long double> values);
 /// Row-major, for a caller that sets every element.
 AnyTensor uninitialized(ElementType type, const Shape& shape);
 
+template <class Map, class Matrix>
+void assign(Map map, const Matrix& expression) {
+  // Eigen would start its inner loop anew for each element of a row-major column.
+  if constexpr (Map::IsRowMajor && requires { expression.functor(); }) {
+    if (expression.cols() == 1) return static_cast<void>(map.col(0) = expression.col(0));
+  }
+  map = expression;
+}
+
 template <MatrixExpression Matrix>
 AnyTensor evaluate(const Matrix& expression) {
   if constexpr (requires { expression.toDenseMatrix(); }) {
@@ -57,7 +66,8 @@ AnyTensor evaluate(const Matrix& expression) {
     using Element = typename Matrix::Scalar;
     const Shape shape{expression.rows(), expression.cols()};
     AnyTensor tensor = uninitialized(element_type_of<Element>, shape);
-    Plain::Map(reinterpret_cast<Element*>(tensor.data()), shape[0], shape[1]) = expression;
+    detail::assign(Plain::Map(reinterpret_cast<Element*>(tensor.data()), shape[0], shape[1]),
+                   expression);
     if (!Plain::IsRowMajor) tensor.layout.strides = {1, shape[0]};
     return tensor.layout.is_contiguous() ? tensor : tensor.compact();
   }
