@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "framework/core/fail.h"
 #include "framework/core/float_environment.h"
@@ -188,8 +189,12 @@ DistributionVerdict compare_distributions(const AnyTensor& sample, const AnyTens
                                           const DistributionOptions& options) {
   const DefaultFloatEnvironment environment;
   const double needed = effective_size_needed(options);
+  constexpr std::int64_t kWorthAThread = 1 << 15;
+  const bool are_large = std::min(sample.size(), reference.size()) >= kWorthAThread;
+  auto sorting = std::async(are_large ? std::launch::async : std::launch::deferred,
+                            [&] { return Sample(reference, "the reference"); });
   const Sample first(sample, "the sample");
-  const Sample second(reference, "the reference");
+  const Sample second = sorting.get();
   const DistributionVerdict verdict{
       .size = first.size(), .reference_size = second.size(), .needed = whole_size(2 * needed)};
   if (!second.flaw().empty()) return conclude(verdict, Outcome::bad_value, second.flaw());
