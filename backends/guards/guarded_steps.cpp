@@ -6,6 +6,7 @@
 #include <set>
 
 #include "backends/guards/pattern.h"
+#include "framework/core/parts.h"
 
 namespace kc::guards {
 namespace {
@@ -122,15 +123,18 @@ std::shared_ptr<Storage> GuardedSteps::guarded_contents(std::size_t buffer,
   const Banded& banded = banded_.at(buffer);
   const ByteRange inside = interior(buffer);
   auto contents = std::make_shared<Storage>(inside.end + banded.back);
-  std::ranges::copy(buffers_[buffer].contents->bytes(), contents->data() + inside.begin);
+  ByteRanges poisoned;
+  for (const auto& uses : uses_) {
+    if (uses.contains(buffer)) poisoned = unite(poisoned, uses.at(buffer).poisoned);
+  }
   const ByteRanges kept = keeps_padding ? ByteRanges{inside} : banded.covered;
+  for (const auto& [begin, end] : subtract(intersect(kept, {inside}), poisoned)) {
+    copy_bytes(contents->data() + begin, buffers_[buffer].contents->data() + (begin - inside.begin),
+               end - begin);
+  }
   fill_with_pattern(*contents, subtract({{0, contents->size()}}, kept), banded.dtype,
                     Nans::signalling, buffer);
-  for (std::size_t step = 0; step < steps_.size(); ++step) {
-    const auto use = uses_[step].find(buffer);
-    if (use == uses_[step].end()) continue;
-    fill_with_pattern(*contents, use->second.poisoned, banded.dtype, Nans::quiet, buffer);
-  }
+  fill_with_pattern(*contents, poisoned, banded.dtype, Nans::quiet, buffer);
   return contents;
 }
 
@@ -183,7 +187,8 @@ std::shared_ptr<const Storage> GuardedSteps::before(std::size_t step, std::size_
 
 std::shared_ptr<Storage> GuardedSteps::unguarded(std::size_t buffer, const Storage& guarded) const {
   const auto [front, end] = interior(buffer);
-  auto contents = std::make_shared<Storage>(guarded.bytes().subspan(front, end - front));
+  auto contents = std::make_shared<Storage>(end - front);
+  copy_bytes(contents->data(), guarded.data() + front, end - front);
   for (const ByteRange& padding : subtract({{front, end}}, banded_.at(buffer).covered)) {
     std::memcpy(contents->data() + (padding.begin - front),
                 buffers_[buffer].contents->data() + (padding.begin - front),

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <iterator>
 
+#include "framework/core/parts.h"
+
 namespace kc::guards {
 namespace {
 
@@ -55,17 +57,52 @@ std::uint64_t scrambled(std::uint64_t value) {
   return value ^ value >> 32;
 }
 
-template <std::size_t kUnit>
-void add_equal_units(const std::byte* a, const std::byte* b, ByteRange range, ByteRanges& equal) {
-  const auto is_equal = [&](std::size_t at) { return std::memcmp(a + at, b + at, kUnit) == 0; };
-  std::size_t at = (range.begin + kUnit - 1) / kUnit * kUnit;
-  const std::size_t end = range.end / kUnit * kUnit;
+/// Outputs mostly have no equal unit and inputs no other, so whole stretches are ruled on at once.
+template <class Unit>
+ByteRanges equal_in(const std::byte* a, const std::byte* b, std::size_t at, std::size_t end) {
+  constexpr std::size_t kStretch = 128 * sizeof(Unit);
+  const auto is_equal = [&](std::size_t place) {
+    Unit one;
+    Unit other;
+    std::memcpy(&one, a + place, sizeof one);
+    std::memcpy(&other, b + place, sizeof other);
+    return one == other;
+  };
+  ByteRanges equal;
+  const auto add = [&](std::size_t begin, std::size_t size) {
+    if (equal.empty() || equal.back().end != begin) equal.push_back({begin, begin});
+    equal.back().end += size;
+  };
   while (at < end) {
-    while (at < end && !is_equal(at)) at += kUnit;
-    const std::size_t begin = at;
-    while (at < end && is_equal(at)) at += kUnit;
-    if (begin < at) equal.push_back({begin, at});
+    const std::size_t stop = std::min(at + kStretch, end);
+    Unit count = 0;
+    for (std::size_t place = at; place < stop; place += sizeof(Unit))
+      count += is_equal(place) ? 1 : 0;
+    if (count * sizeof(Unit) == stop - at) {
+      add(at, stop - at);
+    } else if (count > 0) {
+      for (; at < stop; at += sizeof(Unit)) {
+        if (is_equal(at)) add(at, sizeof(Unit));
+      }
+    }
+    at = stop;
   }
+  return equal;
+}
+
+void fill_range(std::byte* data, std::size_t at, std::size_t end, Bits bits, std::uint64_t salt) {
+  const auto word_at = [&](std::size_t place) {
+    return bits.set | (scrambled(((salt + 1) << 32) + place / kWord) & bits.varied);
+  };
+  const auto byte_at = [&](std::size_t place) {
+    return static_cast<std::byte>(word_at(place) >> (place % kWord * 8));
+  };
+  for (; at < end && at % kWord != 0; ++at) data[at] = byte_at(at);
+  for (; at + kWord <= end; at += kWord) {
+    const std::uint64_t word = word_at(at);
+    std::memcpy(data + at, &word, kWord);
+  }
+  for (; at < end; ++at) data[at] = byte_at(at);
 }
 
 }  // namespace
@@ -78,20 +115,10 @@ void fill_with_pattern(Storage& storage, const ByteRanges& ranges, DType dtype, 
                        std::uint64_t salt) {
   Bits bits = bits_of(dtype);
   if (nans == Nans::signalling) bits.set &= ~bits.quiet;
-  std::byte* const data = storage.data();
-  const auto word_at = [&](std::size_t at) {
-    return bits.set | (scrambled(((salt + 1) << 32) + at / kWord) & bits.varied);
-  };
-  const auto byte_at = [&](std::size_t at) {
-    return static_cast<std::byte>(word_at(at) >> (at % kWord * 8));
-  };
-  for (auto [at, end] : ranges) {
-    for (; at < end && at % kWord != 0; ++at) data[at] = byte_at(at);
-    for (; at + kWord <= end; at += kWord) {
-      const std::uint64_t word = word_at(at);
-      std::memcpy(data + at, &word, kWord);
-    }
-    for (; at < end; ++at) data[at] = byte_at(at);
+  for (const ByteRange& range : ranges) {
+    for_each_part_of_bytes(range.end - range.begin, [&](std::size_t begin, std::size_t end) {
+      fill_range(storage.data(), range.begin + begin, range.begin + end, bits, salt);
+    });
   }
 }
 
@@ -106,18 +133,27 @@ void change_pattern(Storage& storage, const ByteRanges& ranges, std::size_t unit
 
 ByteRanges equal_units(const Storage& a, const Storage& b, const ByteRanges& ranges,
                        std::size_t unit) {
-  const auto add = unit == 8   ? add_equal_units<8>
-                   : unit == 4 ? add_equal_units<4>
-                   : unit == 2 ? add_equal_units<2>
-                               : add_equal_units<1>;
+  const auto find = unit == 8   ? equal_in<std::uint64_t>
+                    : unit == 4 ? equal_in<std::uint32_t>
+                    : unit == 2 ? equal_in<std::uint16_t>
+                                : equal_in<std::uint8_t>;
   ByteRanges equal;
-  for (const ByteRange& range : ranges) add(a.data(), b.data(), range, equal);
-  return equal;
+  for (const ByteRange& range : ranges) {
+    const std::size_t first = (range.begin + unit - 1) / unit * unit;
+    const std::size_t size = std::max(range.end / unit * unit, first) - first;
+    const auto search = [&](std::size_t begin, std::size_t end) {
+      return find(a.data(), b.data(), first + begin, first + end);
+    };
+    for (const ByteRanges& part : in_parallel_by_bytes(size, search)) {
+      equal.insert(equal.end(), part.begin(), part.end());
+    }
+  }
+  return merged(std::move(equal));
 }
 
 void copy_ranges(Storage& to, const Storage& from, const ByteRanges& ranges) {
   for (const auto& [begin, end] : ranges) {
-    std::memcpy(to.data() + begin, from.data() + begin, end - begin);
+    copy_bytes(to.data() + begin, from.data() + begin, end - begin);
   }
 }
 

@@ -8,6 +8,20 @@
 namespace kc::opencl {
 namespace {
 
+// A CPU driver takes fresh small pages for each large buffer, and faulting them in costs more than
+// the rest of most launches.
+constexpr std::size_t kLeastOwnBytes = std::size_t{1} << 20;
+
+cl::Buffer in_own_memory(const cl::Context& context, std::size_t size) {
+  auto storage = std::make_unique<Storage>(size);
+  cl::Buffer buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, size, storage->data());
+  // A kernel that hangs keeps its buffers.
+  buffer.setDestructorCallback([](cl_mem, void* own) { delete static_cast<Storage*>(own); },
+                               storage.get());
+  std::ignore = storage.release();
+  return buffer;
+}
+
 bool needs_svm(const Session& session, const Step& step) {
   return why_windows_fail(step.invocation) ||
          std::ranges::any_of(
@@ -51,9 +65,14 @@ std::byte* Memory::start_of(std::size_t buffer) const {
 }
 
 const cl::Buffer& Memory::object(std::size_t buffer) {
+  cl::Buffer& object = objects_[buffer];
+  if (object() != nullptr) return object;
+  const std::size_t size = size_of(buffer);
+  if (session_.is_cpu && !is_svm_ && size >= kLeastOwnBytes) {
+    return object = in_own_memory(session_.context, size);
+  }
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (is_svm_ ? CL_MEM_USE_HOST_PTR : 0);
-  return objects_.try_emplace(buffer, session_.context, flags, size_of(buffer), start_of(buffer))
-      .first->second;
+  return object = cl::Buffer(session_.context, flags, size, start_of(buffer));
 }
 
 void Memory::write(Copies& copies, std::size_t buffer, std::size_t at,

@@ -11,6 +11,7 @@
 #include <cerrno>
 
 #include "backends/stopwatch.h"
+#include "framework/core/parts.h"
 
 namespace kc::worker {
 namespace {
@@ -58,7 +59,7 @@ void Channel::append(const void* bytes, std::size_t size) {
     make_room(memory_, room);
     body_.resize(room);
   }
-  std::copy_n(static_cast<const std::byte*>(bytes), size, body_.bytes().data() + size_);
+  copy_bytes(body_.bytes().data() + size_, static_cast<const std::byte*>(bytes), size);
   size_ += size;
 }
 

@@ -1,5 +1,6 @@
 #include <kernelcheck/pipeline.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "selftests/backends/pocl.h"
@@ -61,6 +62,21 @@ TEST_P(Guards, CatchAStoreAroundAViewEvenOfTheValueThatWasThere) {
   EXPECT_TRUE(result.success()) << result;
   EXPECT_THAT(elements(Tensor<int>(result.output("y").view({8}, {1}, -1))),
               ElementsAre(0, 7, 7, 7, 0, 0, 0, 0));
+}
+
+// The cores share the work at this size, and a CPU driver is given memory of ours.
+TEST_P(Guards, SeeEitherEndOfALargeOutput) {
+  constexpr int kSize = 5 << 20;
+  auto y = empty<int>({kSize});
+  const auto from = [&](int first) {
+    return kernel("fill")(nd_range(kSize, 256), out(y), first, 7);
+  };
+  run(from(0));
+  EXPECT_EQ(std::count(y.data(), y.data() + kSize, 7), kSize);
+  EXPECT_THAT(findings(from(1)), ElementsAre(Is(FindingKind::out_of_bounds, "y[5242880]"),
+                                             Is(FindingKind::unwritten_output, "y[0]")));
+  EXPECT_THAT(findings(from(-1)), ElementsAre(Is(FindingKind::out_of_bounds, "y[-1]"),
+                                              Is(FindingKind::unwritten_output, "y[5242879]")));
 }
 
 TEST_P(Guards, CatchFloatArithmeticInPlace) {
