@@ -38,3 +38,4 @@ set(sources
 target_sources(kernelcheck_backends PRIVATE ${sources} ${simd_sources})
 target_link_libraries(kernelcheck_backends PRIVATE hwy::hwy Boost::headers)
 kc_simd_sources(kernelcheck_backends ${simd_sources})
+target_include_directories(kernelcheck_backends SYSTEM PRIVATE ${KC_XXHASH_INCLUDE_DIR})

@@ -190,7 +190,7 @@ Execution Launcher::launch(const Call& call, const Invocation& invocation,
 std::optional<Execution> Launcher::screen(const Call& call, const Invocation& invocation,
                                           const RunOptions& options, Handover* handover,
                                           int shards) const {
-  if (options.trace || options.analyzes_memory || is_contested(handover) ||
+  if (options.trace || is_contested(handover) ||
       (options.logs_contention && screen_.order_may_matter())) {
     return std::nullopt;
   }
@@ -205,6 +205,7 @@ std::optional<Execution> Launcher::screen(const Call& call, const Invocation& in
   Execution execution;
   execution.timings.setup_ms = preparing_ms + cleared->setup_ms;
   execution.timings.kernel_ms = stopwatch.elapsed_ms() - execution.timings.setup_ms;
+  execution.analysis = std::move(cleared->analysis);
   if (handover != nullptr) handover->undefined = std::move(cleared->undefined);
   collect_outputs(call, invocation, setup, *cleared->memory, addresses, execution);
   return execution;

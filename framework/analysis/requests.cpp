@@ -20,6 +20,17 @@ constexpr std::uint64_t sectors_for(std::uint64_t bytes) { return (bytes + kSect
 std::uint64_t count_distinct(const WarpRequest& request, std::uint32_t unit) {
   constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   const int shift = std::countr_zero(unit);
+  // Where the lanes ascend, as they mostly do, only neighbours can be equal.
+  std::uint64_t rises = 1;
+  std::uint64_t previous = request.offsets[std::countr_zero(request.lanes)] >> shift;
+  std::uint32_t unseen = request.lanes;
+  for (; unseen != 0; unseen &= unseen - 1) {
+    const std::uint64_t key = request.offsets[std::countr_zero(unseen)] >> shift;
+    if (key < previous) break;
+    rises += key != std::exchange(previous, key) ? 1 : 0;
+  }
+  if (unseen == 0) return rises;
+
   std::array<std::uint8_t, 1024> owners{};  // A hash table of lanes, plus one.
   std::uint64_t count = 0;
   for (std::uint32_t rest = request.lanes; rest != 0; rest &= rest - 1) {
@@ -47,7 +58,22 @@ bool pairs_share_addresses(const WarpRequest& request, std::uint32_t distance) {
 /// The most different words that `lanes` need from one bank. An aligned access of several words
 /// overlaps another in all its banks or in none, so its first word stands for it.
 std::uint32_t busiest_bank(const WarpRequest& request, std::uint32_t lanes) {
+  // A bit for each row of banks, as far as a word has bits. Nothing here branches on an address.
+  std::array<std::uint64_t, kBanks> rows{};
   std::array<std::uint8_t, kBanks> counts{};
+  std::uint64_t spread = 0;
+  const std::uint64_t first = request.offsets[std::countr_zero(lanes)];
+  for (std::uint32_t rest = lanes; rest != 0; rest &= rest - 1) {
+    const std::uint64_t offset = request.offsets[std::countr_zero(rest)];
+    const std::size_t bank = offset / kWord % kBanks;
+    const std::uint64_t row = std::uint64_t{1} << offset / kWord / kBanks % 64;
+    counts[bank] += (rows[bank] & row) == 0 ? 1 : 0;
+    rows[bank] |= row;
+    spread |= offset ^ first;
+  }
+  if (spread < std::uint64_t{64} * kBanks * kWord) return std::ranges::max(counts);
+
+  counts = {};
   std::array<std::array<std::uint64_t, kLanes>, kBanks> words;  // Up to `counts`.
   for (; lanes != 0; lanes &= lanes - 1) {
     const std::uint64_t word = request.offsets[std::countr_zero(lanes)] / kWord;
@@ -78,14 +104,16 @@ std::optional<std::int64_t> usual_step(const WarpRequest& request) {
 }
 
 bool has_no_gaps(const WarpRequest& request) {
-  std::uint64_t lowest = UINT64_MAX;
-  std::uint64_t highest = 0;
+  // A bit for each element that is within a warp's width of the first lane's.
+  const int shift = std::countr_zero(request.size);
+  const std::uint64_t first = request.offsets[std::countr_zero(request.lanes)] >> shift;
+  std::uint64_t elements = 0;
   for (std::uint32_t rest = request.lanes; rest != 0; rest &= rest - 1) {
-    lowest = std::min(lowest, request.offsets[std::countr_zero(rest)]);
-    highest = std::max(highest, request.offsets[std::countr_zero(rest)]);
-    if (highest - lowest >= std::uint64_t{kLanes} * request.size) return false;
+    const std::uint64_t place = (request.offsets[std::countr_zero(rest)] >> shift) - first + kLanes;
+    if (place >= std::uint64_t{2} * kLanes) return false;
+    elements |= std::uint64_t{1} << place;
   }
-  return (highest - lowest) / request.size + 1 == count_distinct(request, request.size);
+  return std::has_single_bit((elements >> std::countr_zero(elements)) + 1);
 }
 
 }  // namespace

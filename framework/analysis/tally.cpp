@@ -1,6 +1,7 @@
 #include "framework/analysis/tally.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "framework/analysis/requests.h"
 
@@ -17,7 +18,8 @@ Cost::Cost(const WarpRequest& request, MemorySpace space, MemoryOperation operat
     misaligned_sectors = global.sectors - sectors_if_aligned(request);
 }
 
-void Tally::add(const WarpRequest& request, const Cost& cost, std::uint64_t times) {
+void Tally::add(const WarpRequest& request, const Cost& cost, std::uint64_t times,
+                std::uint64_t rank) {
   const auto& [global, shared, pattern, misaligned_sectors] = cost;
   summary_.global += {times * global.requests, times * global.sectors, times * global.ideal_sectors,
                       times * global.useful_bytes};
@@ -28,10 +30,28 @@ void Tally::add(const WarpRequest& request, const Cost& cost, std::uint64_t time
   OfOneKind& kind = kinds_[static_cast<int>(pattern.kind)];
   kind.requests += times;
   kind.excess += times * cost.excess();
-  if (cost.excess() < kind.worst_cost.excess()) return;
-  if (cost.excess() > kind.worst_cost.excess() || request.lanes > kind.worst.lanes) {
-    kind.worst_cost = cost;
-    kind.worst = request;
+  kind.consider(request, cost, rank);
+}
+
+void Tally::OfOneKind::consider(const WarpRequest& request, const Cost& cost, std::uint64_t rank) {
+  if (std::tuple(cost.excess(), request.lanes, worst_rank) <=
+      std::tuple(worst_cost.excess(), worst.lanes, rank)) {
+    return;
+  }
+  worst_cost = cost;
+  worst = request;
+  worst_rank = rank;
+}
+
+void Tally::merge(const Tally& other) {
+  summary_.global += other.summary_.global;
+  summary_.shared += other.summary_.shared;
+  misaligned_sectors_ += other.misaligned_sectors_;
+  for (std::size_t i = 0; i < kinds_.size(); ++i) {
+    const OfOneKind& theirs = other.kinds_[i];
+    kinds_[i].requests += theirs.requests;
+    kinds_[i].excess += theirs.excess;
+    kinds_[i].consider(theirs.worst, theirs.worst_cost, theirs.worst_rank);
   }
 }
 

@@ -26,7 +26,10 @@ class Tally {
   /// `outline` has all but the counts, the pattern and the example.
   explicit Tally(AccessSummary outline) : summary_(std::move(outline)) {}
 
-  void add(const WarpRequest& request, const Cost& cost, std::uint64_t times = 1);
+  /// Of equally bad requests, the example is the first with the lowest `rank`.
+  void add(const WarpRequest& request, const Cost& cost, std::uint64_t times = 1,
+           std::uint64_t rank = 0);
+  void merge(const Tally& other);
 
   /// With the counts so far, but no pattern or example.
   const AccessSummary& outline() const { return summary_; }
@@ -39,6 +42,9 @@ class Tally {
     std::uint64_t excess = 0;
     Cost worst_cost;
     WarpRequest worst;
+    std::uint64_t worst_rank = 0;
+
+    void consider(const WarpRequest& request, const Cost& cost, std::uint64_t rank);
   };
 
   AccessSummary summary_;

@@ -18,7 +18,7 @@ class KernelGrower {
   Call call_of(const std::string& body) const {
     const Kernel kernel = ptx(R"(
         .reg .b32 %b, %g, %a, %n; .shared .align 16 .b8 s[8192]; .local .align 16 .b8 l[32];
-        mov.u32 %b, %ctaid.x; mov.u32 %n, %ntid.x; mad.lo.u32 %g, %b, %n, %t; mov.u32 %a, 1;
+        mov.u32 %b, %ctaid.x; mov.u32 %n, %ntid.x; mad.lo.u32 %g, %b, %n, %t; mov.u32 %a, 1; mov.u32 %r8, 7;
         )" + body + "mad.wide.u32 %rd0, %g, 4, %x; st.global.u32 [%rd0+28672], %a;",
                               ".global .align 16 .b8 v[16384];");
     auto x = iota<int>({8192});
@@ -39,6 +39,7 @@ class KernelGrower {
                      "shfl.sync.bfly.b32 %a, %a, 1, 31, -1;\n",
                      "shfl.sync.down.b32 %a, %a, 4, 31, -1;\n"});
     if (kind == 4) return fill();
+    if (has_copies_ && below(3) == 0) return copy_step();
     const int size = below(3) != 0 ? usual_size_ : one_of({1, 2, 4, 8, 16});
     const bool is_atomic = kind < 7 && has_atomics_;
     // Most right kernels come back to the places that they have used.
@@ -65,8 +66,20 @@ class KernelGrower {
         label, one_of({8192, 8192, 4096}));
   }
 
-  void choose_address(int size) {
-    const char* const array = below(3) != 0 ? usual_array_ : one_of({"s", "x", "y", "v", "l"});
+  std::string copy_step() {
+    if (below(2) == 0) {
+      return one_of({"cp.async.commit_group;\n", "cp.async.wait_group 0;\n",
+                     "cp.async.wait_group 1;\n", "cp.async.wait_all;\n",
+                     "cp.async.wait_all; bar.sync 0;\n"});
+    }
+    choose_address(std::max(usual_size_, 4), "s");
+    if (space_.empty()) return "";
+    return fmt::format("{}{} @%p0 cp.async.ca.shared.global [%rd1], [{}], {};\n", address_,
+                       condition(), one_of({"%y+16", "%y+16", "%y+16", "%x"}), size_);
+  }
+
+  void choose_address(int size, const char* array = nullptr) {
+    if (array == nullptr) array = below(3) != 0 ? usual_array_ : one_of({"s", "x", "y", "v", "l"});
     const bool is_global = *array != 's' && *array != 'l';
     const std::string index = fmt::format(
         fmt::runtime(
@@ -104,15 +117,17 @@ class KernelGrower {
     return size_ == 8 ? fmt::format("{}.v2.u32 |{{{}, {}}}", space_, first, rest)
                       : fmt::format("{}.v4.u32 |{{{}, %r5, %r6, {}}}", space_, first, rest);
   }
-  std::string load() const {
+  // Some keep their value aside, where it may harmlessly be undefined.
+  std::string load() {
     std::string text = form("%r3", "%r4");
     text.erase(text.find('|'), 1);
     return fmt::format(
-        "mov.u32 %r4, 0; ld{}, [%rd1]; mad.lo.u32 %a, %a, 31, %r3; add.u32 %a, %a, %r4;", text);
+        "mov.u32 %r4, 0; ld{}, [%rd1]; {}", text,
+        below(4) == 0 ? "mov.u32 %r8, %r3;" : "mad.lo.u32 %a, %a, 31, %r3; add.u32 %a, %a, %r4;");
   }
   std::string store() {
     const char* const value =
-        one_of({"7", "7", "9", "%a", "%t", "%b", below(8) == 0 ? "%r9" : "7"});
+        one_of({"7", "7", "9", "%a", "%t", "%b", "%r8", below(2) == 0 ? "%r9" : "7"});
     std::string text = form("%r3", "%r4");
     text.replace(text.find('|'), 1, "[%rd1], ");
     return fmt::format("mov.u32 %r3, {}; mov.u32 %r4, {}; mov.u32 %r5, 7; mov.u32 %r6, 7; st{};",
@@ -137,6 +152,7 @@ class KernelGrower {
   int usual_size_ = one_of({4, 4, 4, 1, 8, 16});
   const char* usual_array_ = one_of({"s", "s", "s", "x", "x", "y"});
   bool has_atomics_ = below(3) == 0;
+  bool has_copies_ = second_ == 1;
   const char* usual_atomic_ = choose_atomic();
 
   int labels_ = 0;
@@ -161,7 +177,7 @@ void grow_kernel(std::uint64_t seed, const cpu::Table& table, Counts& counts) {
                              call.alternatives[0].launch.grid.x,
                              call.alternatives[0].launch.block.x, longer));
     const BothWays kernel(call, table);
-    const RunOptions options{.seed = grower.schedule()};
+    const RunOptions options{.seed = grower.schedule(), .analyzes_memory = seed % 4 == 0};
     const auto [is_clean, is_cleared] = kernel.run(options, 1);
     kernel.run(options, 2);
     ++(is_clean ? counts.clean : counts.faulty);

@@ -99,8 +99,13 @@ class Machine {
   }
   /// Tells the observers of an op whose result is about to be undefined.
   void watch(Warp& warp, const Op& op) {
+    const bool was_watched = warp.is_watched;
+    start_watching(warp);
+    if (!was_watched) notify_step(warp, op);
+  }
+  void start_watching(Warp& warp) {
+    warp.is_watched = true;
     gang_limit_ = nullptr;  // Watched warps go one by one.
-    if (!std::exchange(warp.is_watched, true)) notify_step(warp, op);
   }
   DeviceMemory& memory() const { return memory_; }
   bool defers_atomics() const { return solo_.defers_atomics; }

@@ -51,7 +51,7 @@ void MemoryAnalyzer::on_access(Warp& warp, const Access& access) {
     if (op.info->role == Role::atomic) atomics_.add(warp, access);
     if (access.lanes == warp.active && !is_async_load(op)) [[likely]] {
       if (is_half_of_pair(access)) return add_pair(warp, access);
-      return requests_.add(warp, access);
+      return requests_.add(warp, {&access, 1});
     }
     gather(warp, access);
   } else {
@@ -61,11 +61,22 @@ void MemoryAnalyzer::on_access(Warp& warp, const Access& access) {
   if (!is_async_load(op) && gathered_lanes_ == warp.active) count_gathered();
 }
 
+// In a gang, each access has all the active lanes of its warp.
+void MemoryAnalyzer::on_accesses(Warp& lead, std::span<const Access> accesses) {
+  const OpInfo& info = *accesses.front().op->info;
+  const Space space = accesses.front().array->space;
+  if (gathering_ != nullptr || info.is_fragment || info.is_async || info.role == Role::atomic ||
+      (space != Space::global && space != Space::shared)) {
+    return Observer::on_accesses(lead, accesses);
+  }
+  requests_.add(lead, accesses);
+}
+
 // Counted apart, each half would leave every other bank unused, whatever the kernel did.
 void MemoryAnalyzer::add_pair(const Warp& warp, Access access) {
   if (access.offsets[0] % 8 != 0) return;
   access.size = 8;
-  requests_.add(warp, access);
+  requests_.add(warp, {&access, 1});
 }
 
 void MemoryAnalyzer::on_stray_access(Warp& warp, const StrayAccess& stray) {
@@ -157,6 +168,19 @@ std::vector<std::string> MemoryAnalyzer::notes() const {
   }
   if (saw_other_spaces_) notes.emplace_back("constant and per-thread memory are not counted");
   return notes;
+}
+
+void MemoryAnalyzer::merge(MemoryAnalyzer& other) {
+  count_gathered();
+  other.count_gathered();
+  requests_.merge(other.requests_);
+  atomics_.merge(other.atomics_);
+  for (std::size_t site = 0; site < branches_.size(); ++site) {
+    branches_[site].all += other.branches_[site].all;
+    branches_[site].divergent += other.branches_[site].divergent;
+  }
+  saw_other_spaces_ |= other.saw_other_spaces_;
+  saw_fragments_ |= other.saw_fragments_;
 }
 
 std::shared_ptr<const MemoryAnalysis> MemoryAnalyzer::finish(const std::string& kernel) && {

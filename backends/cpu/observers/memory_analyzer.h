@@ -13,12 +13,20 @@ class MemoryAnalyzer : public Observer {
   MemoryAnalyzer(const Machine& machine, const Names& names);
 
   void on_access(Warp& warp, const Access& access) override;
+  void on_accesses(Warp& lead, std::span<const Access> accesses) override;
   void on_stray_access(Warp& warp, const StrayAccess& stray) override;
   void on_branch(Warp& warp, const Op& op, bool diverges) override;
   void on_barrier(Block& block, std::uint32_t /*barrier*/) override {
     requests_.pass_barrier(block);
   }
   void on_completion() override { is_complete_ = true; }
+
+  /// Analyzers that share a launch's blocks give their shares ranks, in the schedule's order.
+  void set_rank(std::uint64_t rank) {
+    count_gathered();
+    requests_.set_rank(rank);
+  }
+  void merge(MemoryAnalyzer& other);
 
   std::shared_ptr<const MemoryAnalysis> finish(const std::string& kernel) &&;
 

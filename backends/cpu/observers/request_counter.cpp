@@ -1,14 +1,14 @@
 #include "backends/cpu/observers/request_counter.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 
 namespace kc::cpu {
 namespace {
 
 constexpr std::uint32_t kSector = kMemoryArchitecture.sector_bytes;
-// Addresses that depend on data seldom repeat. At about 500 bytes each, these bound the memory.
-constexpr std::size_t kMostShapes = 1 << 16;
-constexpr std::size_t kMostScatteredShapes = 1 << 8;
 
 MemoryOperation operation_of(const Op& op) {
   return op.info->role == Role::load    ? MemoryOperation::load
@@ -26,24 +26,30 @@ std::uint64_t step_of(const WarpRequest& request) {
   return differences & -differences;
 }
 
-bool has_offsets(const Access& access, std::uint32_t shift,
-                 const std::array<std::uint32_t, kWarpSize>& offsets) {
+using Offsets = std::array<std::uint32_t, kWarpSize>;
+
+constexpr Offsets kLaneBits = [] {
+  Offsets bits{};
+  for (int lane = 0; lane < kWarpSize; ++lane) bits[lane] = lane_bit(lane);
+  return bits;
+}();
+
+// Written so that loops over it vectorise.
+std::uint32_t shifted(const Access& access, std::uint32_t shift, int lane) {
+  return (access.offsets[lane] + shift) & ((access.lanes & kLaneBits[lane]) != 0 ? ~0U : 0);
+}
+
+bool has_offsets(const Access& access, std::uint32_t shift, const Offsets& offsets) {
   std::uint32_t differences = 0;
-  const auto compare = [&](int lane) {
-    differences |= (access.offsets[lane] + shift) ^ offsets[lane];
-  };
-  if (access.lanes == kAllLanes) {
-    for (int lane = 0; lane < kWarpSize; ++lane) compare(lane);
-  } else {
-    for (const int lane : EachLane(access.lanes)) compare(lane);
-  }
+  for (int lane = 0; lane < kWarpSize; ++lane)
+    differences |= shifted(access, shift, lane) ^ offsets[lane];
   return differences == 0;
 }
 
 }  // namespace
 
 std::size_t RequestCounter::HashShape::operator()(const Shape& shape) const {
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(&shape), sizeof shape});
+  return XXH3_64bits(&shape, sizeof shape);
 }
 
 RequestCounter::RequestCounter(const Code& code, const ArrayMap& arrays)
@@ -87,7 +93,7 @@ void RequestCounter::update(Recent& recent, const Warp& warp, const Access& acce
   if (!entry.shapes.empty() && entry.start != arrays_.start_of(array)) entry.has_all_shapes = false;
   entry.start = arrays_.start_of(array);
   recent = {array.address, site, &entry};
-  recent.shapes.resize(warp.block->warps.size());
+  recent.by_warp.resize(warp.block->warps.size());
 }
 
 WarpRequest RequestCounter::request_of(const Access& access) const {
@@ -102,7 +108,7 @@ auto RequestCounter::find_shape(Entry& entry, const Access& access, std::uint32_
     -> std::pair<const Shape, Seen>* {
   if (entry.scattered_shapes > kMostScatteredShapes) return nullptr;
   Shape shape{.lanes = access.lanes};
-  for (const int lane : EachLane(access.lanes)) shape.offsets[lane] = access.offsets[lane] + shift;
+  for (int lane = 0; lane < kWarpSize; ++lane) shape.offsets[lane] = shifted(access, shift, lane);
   if (const auto found = entry.shapes.find(shape); found != entry.shapes.end()) return &*found;
   if (shape_count_ == kMostShapes) return nullptr;
 
@@ -111,24 +117,38 @@ auto RequestCounter::find_shape(Entry& entry, const Access& access, std::uint32_
   const analysis::Cost cost(request, outline.space, outline.operation);
   ++shape_count_;
   entry.scattered_shapes += cost.pattern.kind == AccessPattern::Kind::scattered ? 1 : 0;
-  entry.tally.add(request, cost, 0);  // So that the first of the worst is the example.
-  return &*entry.shapes.emplace(shape, Seen{request, cost, step_of(request)}).first;
+  entry.tally.add(request, cost, 0, rank_);  // So that the first of the worst is the example.
+  return &*entry.shapes.emplace(shape, Seen{request, cost, step_of(request), rank_}).first;
 }
 
-void RequestCounter::add(const Warp& warp, const Access& access) {
-  const Array& array = *access.array;
-  Recent& recent = recent_[access.op - code_.ops.data()];
-  if (recent.array != array.address || recent.site != warp.site_of(*access.op) ||
-      arrays_.has_views(array)) {
-    update(recent, warp, access);
+void RequestCounter::add(const Warp& lead, std::span<const Access> accesses) {
+  const Op& op = *accesses.front().op;
+  const Array& array = *accesses.front().array;
+  Recent& recent = recent_[&op - code_.ops.data()];
+  const bool is_settled =
+      recent.array == array.address && !arrays_.has_views(array) && !op.info->in_library;
+  for (const Warp* warp = &lead; const Access& access : accesses) {
+    if (!is_settled && (recent.array != array.address || recent.site != warp->site_of(op) ||
+                        arrays_.has_views(array))) {
+      update(recent, *warp, access);
+    }
+    count(recent, *std::exchange(warp, warp->follower), access);
   }
+}
+
+inline void RequestCounter::count(Recent& recent, const Warp& warp, const Access& access) {
+  const Array& array = *access.array;
   Entry& entry = *recent.entry;
-  const auto shift = static_cast<std::uint32_t>(
-      array.space == Space::global ? -(access.offsets[first_lane(access.lanes)] & ~(kSector - 1))
-                                   : arrays_.start_of(array));
-  auto*& known = recent.shapes[warp.index];
+  const int lead = first_lane(access.lanes);
+  const auto shift = static_cast<std::uint32_t>(array.space == Space::global
+                                                    ? -(access.offsets[lead] & ~(kSector - 1))
+                                                    : arrays_.start_of(array));
+  auto& [known, pattern] = recent.by_warp[warp.index];
+  const bool is_regular = std::exchange(pattern, access.pattern) == access.pattern &&
+                          access.pattern != Access::Pattern::scattered;
   if (known == nullptr || known->first.lanes != access.lanes ||
-      !has_offsets(access, shift, known->first.offsets)) {
+      !(is_regular ? known->first.offsets[lead] == access.offsets[lead] + shift
+                   : has_offsets(access, shift, known->first.offsets))) {
     known = find_shape(entry, access, shift);
   }
   const bool may_widen = entry.wider != nullptr && !entry.is_fragment;
@@ -141,7 +161,7 @@ void RequestCounter::add(const Warp& warp, const Access& access) {
   }
   const WarpRequest request = request_of(access);
   const analysis::Cost cost(request, entry.tally.outline().space, entry.tally.outline().operation);
-  entry.tally.add(request, cost);
+  entry.tally.add(request, cost, 1, rank_);
   entry.has_all_shapes = false;
   if (may_widen) entry.wider->add(warp, request, step_of(request), cost.global.sectors);
 }
@@ -151,7 +171,7 @@ void RequestCounter::add(std::uint32_t site, const Op& op, MemorySpace space, Ar
   Entry& entry = entry_for(site, op, space, std::move(arrays), request.size);
   analysis::Cost cost(request, space, operation_of(op));
   cost.global.useful_bytes -= unread_bytes;
-  entry.tally.add(request, cost);
+  entry.tally.add(request, cost, 1, rank_);
   entry.has_all_shapes = false;
 }
 

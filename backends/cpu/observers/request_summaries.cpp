@@ -58,13 +58,43 @@ void RequestCounter::advise_on_shared(const std::vector<const Entry*>& entries,
     analysis.advice.push_back(*std::move(advice));
 }
 
+void RequestCounter::merge(RequestCounter& other) {
+  for (auto& [key, wider] : other.wider_) wider_[key].merge(wider);
+  for (auto& [key, theirs] : other.entries_) {
+    const auto [found, is_new] = entries_.try_emplace(key, analysis::Tally(theirs.tally.outline()));
+    Entry& entry = found->second;
+    if (is_new) {
+      entry = std::move(theirs);
+      if (entry.wider != nullptr)
+        entry.wider = &wider_[{std::get<Arrays>(key), std::get<MemoryOperation>(key)}];
+      continue;
+    }
+    entry.tally.merge(theirs.tally);
+    entry.has_all_shapes &= theirs.has_all_shapes && theirs.start == entry.start;
+    entry.is_scalar &= theirs.is_scalar;
+    entry.is_fragment |= theirs.is_fragment;
+    for (const auto& [shape, seen] : theirs.shapes) {
+      const auto [known, is_new_shape] = entry.shapes.try_emplace(shape, seen);
+      if (is_new_shape) {
+        entry.scattered_shapes += seen.cost.pattern.kind == AccessPattern::Kind::scattered ? 1 : 0;
+        continue;
+      }
+      const std::uint64_t times = known->second.times + seen.times;
+      if (seen.rank < known->second.rank) known->second = seen;
+      known->second.times = times;
+    }
+  }
+}
+
 void RequestCounter::finish(MemoryAnalysis& analysis) {
   for (auto& [key, wider] : wider_) wider.finish();
   std::map<std::pair<Arrays, MemoryOperation>, std::vector<const Entry*>> global;
   std::map<std::string, std::vector<const Entry*>> shared;
   for (auto& [key, entry] : entries_) {
     for (const auto& [shape, seen] : entry.shapes)
-      entry.tally.add(seen.first, seen.cost, seen.times);
+      entry.tally.add(seen.first, seen.cost, seen.times, seen.rank);
+    // Several counters have more room than one, and must give the same advice.
+    entry.has_all_shapes &= entry.scattered_shapes <= kMostScatteredShapes;
     const AccessSummary& access = analysis.accesses.emplace_back(entry.tally.summary());
     if (access.space == MemorySpace::global)
       global[{access.arrays, access.operation}].push_back(&entry);

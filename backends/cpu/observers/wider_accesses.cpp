@@ -48,4 +48,10 @@ void WiderAccesses::finish() {
   for (Group& group : groups_) close(group);
 }
 
+void WiderAccesses::merge(WiderAccesses& other) {
+  other.finish();
+  width_ = std::max(width_, other.width_);
+  saved_sectors_ += other.saved_sectors_;
+}
+
 }  // namespace kc::cpu

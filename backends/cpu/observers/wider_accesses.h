@@ -18,6 +18,8 @@ class WiderAccesses {
   void pass_barrier(const Block& block);
   /// Call it after the last `add`, and before the next two.
   void finish();
+  /// Finishes `other`, which saw other blocks, and takes in what it found.
+  void merge(WiderAccesses& other);
 
   std::uint32_t width() const { return width_; }  ///< The widest found, or 0.
   std::uint64_t saved_sectors() const { return saved_sectors_; }

@@ -46,45 +46,88 @@ HWY_INLINE void for_each_vector_of_gang(BlockArray& array, const MarkClock clock
   }
 }
 
-HWY_FLATTEN void read(BlockArray& array, const MarkClock& clock, Warp& lead,
-                      std::span<const Access> accesses) {
+// The lanes of the warp that touch some of the granules.
+LaneMask owners_of(const Granules& granules, LaneMask some) {
+  const PerLane<U32> owners = spill(granules.owners);
+  LaneMask lanes = 0;
+  for (const int each : EachLane(some)) lanes |= lane_bit(static_cast<int>(owners[each]));
+  return lanes;
+}
+
+HWY_FLATTEN bool read(BlockArray& array, const MarkClock& clock, Warp& lead,
+                      std::span<const Access> accesses, UndefinedLanes& undefined) {
   if (array.has_unmarked_updates) retry_with_marks(array);
   array.has_unmarked_reads = !array.marks_all && !array.is_private;
   const bool looks_at_writes = array.is_written || array.defined != array.writes.size();
   if (!looks_at_writes && !array.marks_all) {
     array.memory->has_quiet_loads = !array.is_private;
-    return;
+    return false;
   }
+  bool has_undefined = false;
   for_each_vector_of_gang(array, clock, lead, accesses,
                           [&](const Marker& marker, const Granules& granules, const Mark* writes,
-                              Mark* reads, std::span<const Access>) HWY_ATTR {
+                              Mark* reads, std::span<const Access> so_far) HWY_ATTR {
                             if (looks_at_writes) {
                               const MarkVector written = load_marks(writes, granules);
-                              if (marker.unmarked(granules, written) != 0) throw Doubt{};
                               marker.require_after(granules, written);
+                              if (const LaneMask some = marker.undefined(granules, written);
+                                  some != 0) [[unlikely]] {
+                                undefined[so_far.size() - 1] |= owners_of(granules, some);
+                                has_undefined = true;
+                              }
                             }
                             if (reads != nullptr)
                               marker.mark_read(reads, granules, load_marks(reads, granules));
                           });
+  return has_undefined;
 }
 
 HWY_FLATTEN void write(BlockArray& array, const MarkClock& clock, Warp& lead,
-                       std::span<const Access> accesses) {
+                       std::span<const Access> accesses, const UndefinedLanes& undefined) {
   if (array.has_unmarked_reads || array.has_unmarked_updates) retry_with_marks(array);
   array.is_written = true;
   const int shift = array.shift;
-  std::size_t defined = 0;
-  for_each_vector_of_gang(array, clock, lead, accesses,
+  const bool is_async = accesses.front().op->info->is_async;
+  std::size_t defined = array.defined;
+  for_each_vector_of_gang(
+      array, clock, lead, accesses,
+      [&](const Marker& marker, const Granules& granules, Mark* writes, const Mark* reads,
+          std::span<const Access> so_far) HWY_ATTR {
+        if (reads != nullptr) marker.require_after(granules, load_marks(reads, granules));
+        const MarkVector old = load_marks(writes, granules);
+        const LaneMask was_undefined = marker.undefined(granules, old);
+        const LaneMask lanes = undefined[so_far.size() - 1];
+        if (is_async) [[unlikely]] {
+          marker.require_after(granules, old);
+          if (lanes != 0 || store_marks(writes, granules, old, splat(kUnsettled)) != 0)
+            throw Doubt{};
+          defined -= std::popcount(granules.active & ~was_undefined);
+          return;
+        }
+        const Tag<U32> d;
+        const LaneMask is_undefined =
+            lanes == 0
+                ? 0
+                : granules.active &
+                      lane_mask(d, hn::TestBit(hn::Set(d, lanes) >> granules.owners, hn::Set(d, 1)),
+                                0);
+        const LaneMask repeated =
+            marker.mark_write(writes, granules, old, so_far, granules.indices, shift, is_undefined);
+        defined += std::popcount(was_undefined & ~repeated);
+        defined -= std::popcount(is_undefined);
+      });
+  array.defined = defined;
+}
+
+void land(BlockArray& array, const MarkClock& clock, Warp& warp, const Access& store) {
+  array.is_written = true;
+  array.memory->has_quiet_loads = false;
+  for_each_vector_of_gang(array, clock, warp, {&store, 1},
                           [&](const Marker& marker, const Granules& granules, Mark* writes,
-                              const Mark* reads, std::span<const Access> so_far) HWY_ATTR {
-                            if (reads != nullptr)
-                              marker.require_after(granules, load_marks(reads, granules));
-                            const MarkVector old = load_marks(writes, granules);
-                            const LaneMask repeated = marker.mark_write(
-                                writes, granules, old, so_far, granules.indices, shift);
-                            defined += std::popcount(marker.unmarked(granules, old) & ~repeated);
+                              const Mark*, std::span<const Access>) HWY_ATTR {
+                            marker.mark_landing(writes, granules);
+                            array.defined += std::popcount(granules.active);
                           });
-  array.defined += defined;
 }
 
 HWY_FLATTEN void update(BlockArray& array, const MarkClock& clock, Warp& lead,
@@ -102,20 +145,26 @@ HWY_FLATTEN void update(BlockArray& array, const MarkClock& clock, Warp& lead,
                             if (reads != nullptr)
                               marker.require_before_barrier(granules, load_marks(reads, granules));
                             const MarkVector old = load_marks(writes, granules);
-                            if (marker.unmarked(granules, old) != 0) throw Doubt{};
+                            if (marker.undefined(granules, old) != 0) throw Doubt{};
                             marker.mark_update(writes, granules, old);
                           });
 }
 
-void screen(BlockArray& array, const MarkClock& clock, Warp& lead,
-            std::span<const Access> accesses) {
+bool screen(BlockArray& array, const MarkClock& clock, Warp& lead, std::span<const Access> accesses,
+            UndefinedLanes& undefined) {
   const Access& first = accesses.front();
   const Role role = first.op->info->role;
-  if (role == Role::store && (array.shift < 0 || first.size >> array.shift == 0)) {
+  if (array.shift < 0 || (role == Role::store && first.size >> array.shift == 0)) {
     fit_granules(array, first.size);
   }
-  if (array.shift < 0) throw Doubt{};
-  (role == Role::load ? read : role == Role::store ? write : update)(array, clock, lead, accesses);
+  if (role == Role::load) return read(array, clock, lead, accesses, undefined);
+  if (role == Role::store) {
+    write(array, clock, lead, accesses, undefined);
+  } else {
+    // An update that is narrower than its granule stands for all of it.
+    update(array, clock, lead, accesses);
+  }
+  return false;
 }
 
 }  // namespace
@@ -125,9 +174,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kc::cpu {
 HWY_EXPORT(screen);
-void screen_block_array(BlockArray& array, const MarkClock& clock, Warp& lead,
-                        std::span<const Access> accesses) {
-  HWY_DYNAMIC_DISPATCH(screen)(array, clock, lead, accesses);
+HWY_EXPORT(land);
+bool screen_block_array(BlockArray& array, const MarkClock& clock, Warp& lead,
+                        std::span<const Access> accesses, UndefinedLanes& undefined) {
+  return HWY_DYNAMIC_DISPATCH(screen)(array, clock, lead, accesses, undefined);
+}
+void land_copy(BlockArray& array, const MarkClock& clock, Warp& warp, const Access& store) {
+  HWY_DYNAMIC_DISPATCH(land)(array, clock, warp, store);
 }
 }  // namespace kc::cpu
 #endif

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "backends/cpu/machine/gang.h"
 #include "backends/cpu/machine/memory.h"
 #include "backends/cpu/screen/marks.h"
 #include "backends/cpu/screen/plan.h"
@@ -9,7 +10,7 @@
 namespace kc::cpu {
 
 /// What the screen knows of a shared or local array. A granule that the running block has not
-/// marked as written is undefined.
+/// marked as written is undefined. So is all of one that has any undefined bit.
 ///
 /// Between two barriers, most arrays are only written, only read or only updated by atomics. Until
 /// that fails for an array, its reads and updates go unmarked.
@@ -31,10 +32,10 @@ struct BlockArray {
   bool marks_all;
   Lessons::OfArray* lessons;
 
-  int shift = -1;  ///< A granule has `1 << shift` bytes. The first store sets it.
+  int shift = -1;  ///< A granule has `1 << shift` bytes. The first access sets it.
   Marks writes;
   Marks reads;
-  std::size_t defined = 0;  ///< Granules.
+  std::size_t defined = 0;  ///< Granules. Those of a copy in flight are not.
 
   // Since the last barrier.
   bool is_written = false;
@@ -42,8 +43,15 @@ struct BlockArray {
   bool has_unmarked_updates = false;
 };
 
-/// For a gang's accesses, as `Observer::on_accesses` gets them. Throws `Doubt` or `Retry`.
-void screen_block_array(BlockArray& array, const MarkClock& clock, Warp& lead,
-                        std::span<const Access> accesses);
+/// By warp of the gang: the lanes that store undefined bits, or that turn out to load them.
+using UndefinedLanes = std::array<LaneMask, kMostInGang>;
+
+/// For a gang's accesses, as `Observer::on_accesses` gets them. Returns whether it has put any
+/// lane in `undefined`. Throws `Doubt` or `Retry`.
+bool screen_block_array(BlockArray& array, const MarkClock& clock, Warp& lead,
+                        std::span<const Access> accesses, UndefinedLanes& undefined);
+
+/// Makes an asynchronous store that `warp` has waited for a plain one, at this moment.
+void land_copy(BlockArray& array, const MarkClock& clock, Warp& warp, const Access& store);
 
 }  // namespace kc::cpu

@@ -114,7 +114,7 @@ HWY_FLATTEN void access_marked(BufferUse& use, const MarkClock& clock, Warp& war
       if (read_elsewhere != 0) throw Doubt{};
       marker.require_after(placed, last_reads);
       marker.mark_write(pages.writes.data(), placed, last_write, so_far, granules.indices,
-                        rules.shift());
+                        rules.shift(), 0);
       if (unwritten != 0) insert(written, base, granules);
       note_progress(use, warp, unwritten != 0);
       return;
@@ -125,8 +125,8 @@ HWY_FLATTEN void access_marked(BufferUse& use, const MarkClock& clock, Warp& war
     }
     marker.require_after(placed, last_write);
     pages.has_reads_elsewhere |= read_elsewhere != 0;
-    last_reads = hn::IfThenElse(vector_mask(Tag<Mark>(), read_elsewhere, 0), splat(kReadElsewhere),
-                                last_reads);
+    last_reads =
+        hn::IfThenElse(vector_mask(Tag<Mark>(), read_elsewhere, 0), splat(kUnsettled), last_reads);
     marker.mark_read(pages.reads.data(), placed, last_reads);
     if (unread != 0) insert(read, base, granules);
   });

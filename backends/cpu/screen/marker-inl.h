@@ -68,6 +68,11 @@ class Marker {
     return those(granules, hn::Lt(marks, splat(clock_.block_start())));
   }
 
+  /// Those too whose latest write left them undefined.
+  HWY_INLINE LaneMask undefined(const Granules& granules, MarkVector writes) const {
+    return unmarked(granules, writes) | those(granules, hn::TestBit(writes, splat(kUndefined)));
+  }
+
   HWY_INLINE void require_after(const Granules& granules, MarkVector marks) const {
     if (those(granules, comes_after(marks, own(granules))) != granules.active) throw Doubt{};
   }
@@ -81,20 +86,28 @@ class Marker {
   }
 
   /// `stores` ends with this warp's. `in_array` has the granules where `granules` has their marks.
-  /// Returns the lanes whose granule an earlier lane has too.
+  /// `undefined` are those that get undefined values. Returns the lanes whose granule an earlier
+  /// lane has too.
   HWY_INLINE LaneMask mark_write(Mark* writes, const Granules& granules, MarkVector old,
-                                 std::span<const Access> stores, Words in_array, int shift) const {
+                                 std::span<const Access> stores, Words in_array, int shift,
+                                 LaneMask undefined) const {
     const MarkVector mine = own(granules);
     const LaneMask clashing = granules.active & ~those(granules, comes_after(old, mine));
     const auto is_settled = hn::Lt(old, splat(clock_.floor()));
     const MarkVector rewritten = hn::IfThenZeroElse(is_settled, splat(kRewritten));
-    const LaneMask repeated = store_marks(writes, granules, old, hn::Or(mine, rewritten));
+    MarkVector marked = hn::Or(mine, rewritten);
+    if (undefined != 0) [[unlikely]] {
+      marked = hn::Or(marked, hn::IfThenElseZero(vector_mask(Tag<Mark>(), undefined, 0),
+                                                 splat(kUndefined | kRewritten)));
+    }
+    const LaneMask repeated = store_marks(writes, granules, old, marked);
     if ((clashing | repeated) == 0) [[likely]] {
       return 0;
     }
 
     // Threads may store one value together, if the granule has had no other since the barrier.
-    if ((clashing & those(granules, hn::TestBit(old, splat(kRewritten)))) != 0) throw Doubt{};
+    if (undefined != 0 || (clashing & those(granules, hn::TestBit(old, splat(kRewritten)))) != 0)
+      throw Doubt{};
     // If one lane clashes, another may have changed the value just before it.
     const LaneMask compared = (clashing & repeated) != 0
                                   ? granules.active & (repeated | ~those(granules, is_settled))
@@ -110,10 +123,17 @@ class Marker {
     return repeated;
   }
 
+  /// For a copy that the warp has waited for. Nothing else has touched its granules meanwhile.
+  HWY_INLINE void mark_landing(Mark* writes, const Granules& granules) const {
+    store_marks(writes, granules, load_marks(writes, granules),
+                hn::Or(own(granules), splat(kRewritten)));
+  }
+
   /// Atomics go with each other, and with nothing else since the barrier.
   HWY_INLINE void mark_update(Mark* writes, const Granules& granules, MarkVector old) const {
     const MarkVector updated = splat(clock_.now() | kUpdated);
-    const auto fits = hn::Or(hn::Lt(old, splat(clock_.floor())), agree(old, updated, kUpdated));
+    const auto fits =
+        hn::Or(hn::Lt(old, splat(clock_.floor())), agree(old, updated, kUpdated | kUndefined));
     if (those(granules, fits) != granules.active) throw Doubt{};
     store_marks(writes, granules, old, updated);
   }

@@ -10,7 +10,7 @@
 namespace kc::cpu {
 
 /// The latest write or reads of a granule by the running block: from the top bit down, a time,
-/// three flags and a thread. Marks from before the block's start count as none, so none is cleared.
+/// four flags and a thread. Marks from before the block's start count as none, so none is cleared.
 using Mark = std::int32_t;
 
 inline constexpr Mark kMarkLane = kWarpSize - 1;
@@ -19,11 +19,13 @@ inline constexpr Mark kSeveralLanes = 1 << 10;
 inline constexpr Mark kSeveralWarps = 1 << 11;
 /// Of a write: the granule has held another value since the last barrier.
 inline constexpr Mark kRewritten = 1 << 12;
-inline constexpr Mark kTick = 1 << 13;
+/// Of a write: some of what it stored was undefined.
+inline constexpr Mark kUndefined = 1 << 13;
+inline constexpr Mark kTick = 1 << 14;
 /// The flags of atomic updates, which no write has.
 inline constexpr Mark kUpdated = kSeveralLanes | kSeveralWarps | kRewritten;
-/// Of reads by an earlier block, which no barrier settles.
-inline constexpr Mark kReadElsewhere = INT32_MAX;
+/// What no barrier settles: reads by an earlier block, or a copy that nobody has waited for.
+inline constexpr Mark kUnsettled = INT32_MAX;
 
 /// The times that a block's threads come after.
 class MarkClock {
@@ -43,7 +45,7 @@ class MarkClock {
   /// If so, at the next barrier or block, `rewind` it after every mark has been `rewound`.
   bool is_late() const { return now_ > INT32_MAX / 2; }
   Mark rewound(Mark mark) const {
-    return mark == kReadElsewhere ? mark : mark >= block_start_ ? kTick : 0;
+    return mark == kUnsettled ? mark : mark >= block_start_ ? kTick | (mark & kUndefined) : 0;
   }
   void rewind() { *this = {}; }
 

@@ -9,8 +9,8 @@ namespace {
 
 bool can_be_screened(const Op& op) {
   const OpInfo& info = *op.info;
-  if (info.role == Role::fence || info.is_async || info.is_mbarrier || info.only_arrives ||
-      info.ordering.acquires || op.run == read_clock || op.run == give_way) {
+  if (op.run == fence || info.is_mbarrier || info.only_arrives || info.ordering.acquires ||
+      op.run == read_clock || op.run == give_way) {
     return false;
   }
   // In shared memory, a volatile access counts as a plain one.

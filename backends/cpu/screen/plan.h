@@ -28,7 +28,7 @@ class Lessons {
   struct OfArray {
     /// Each access needs a mark.
     std::atomic<bool> needs_marks = false;
-    /// Of a block's own array: a store was narrower than the first. Zero if none was.
+    /// Of a block's own array: a store was narrower than the first access. Zero if none was.
     std::atomic<std::uint8_t> narrowest_write = 0;
   };
 

@@ -88,6 +88,16 @@ Touched combine(Shards& shards, std::size_t array, const BufferRules& rules) {
   return all;
 }
 
+std::shared_ptr<const MemoryAnalysis> combine_analyses(Shards& shards, const std::string& kernel) {
+  std::optional<MemoryAnalyzer>& all = shards.front()->analyzer();
+  if (!all) return nullptr;
+  for (const std::unique_ptr<Shard>& shard : std::span(shards).subspan(1)) {
+    if (shard && shard->analyzer()) all->merge(*shard->analyzer());
+  }
+  all->on_completion();
+  return std::move(*all).finish(kernel);
+}
+
 // Whether the memory can serve another attempt.
 bool is_as_new(Shards& shards, const std::vector<BufferRules>& rules) {
   for (const std::unique_ptr<Shard>& shard : shards) {
@@ -115,8 +125,9 @@ std::optional<Cleared> Screen::run(const Request& request) const {
   for (Cleared cleared;; setting_up = {}) {
     if (!cleared.memory) {
       cleared.memory = std::make_unique<DeviceMemory>(code_, request.setup, is_left_blank);
-      cleared.memory->quieten_constants(
-          [&](const Array& array) { return rules[array.index].is_all_defined(); });
+      if (!request.setup.options.analyzes_memory)
+        cleared.memory->quieten_constants(
+            [&](const Array& array) { return rules[array.index].is_all_defined(); });
       cleared.memory->freeze();
     }
     cleared.setup_ms += setting_up.elapsed_ms();
@@ -145,6 +156,7 @@ std::optional<Cleared> Screen::run(const Request& request) const {
         if (request.lists_undefined && array >= first_buffer)
           cleared.undefined.push_back(rules[array].undefined_after(touched));
       }
+      cleared.analysis = combine_analyses(shards, request.call.kernel);
       return cleared;
     } catch (const Retry&) {
       if (!is_as_new(shards, rules)) cleared.memory.reset();

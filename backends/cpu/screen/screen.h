@@ -15,7 +15,8 @@ namespace kc::cpu {
 /// What a launch with no finding leaves.
 struct Cleared {
   std::unique_ptr<DeviceMemory> memory;
-  std::vector<ByteRanges> undefined;  ///< By buffer, if that was asked for.
+  std::vector<ByteRanges> undefined;               ///< By buffer, if that was asked for.
+  std::shared_ptr<const MemoryAnalysis> analysis;  ///< If the options ask for one.
   double setup_ms = 0;
 };
 

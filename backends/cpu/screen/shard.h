@@ -2,6 +2,8 @@
 
 #include "backends/cpu/checks/convergence.h"
 #include "backends/cpu/checks/definedness/register_check.h"
+#include "backends/cpu/checks/pending_copies.h"
+#include "backends/cpu/observers/memory_analyzer.h"
 #include "backends/cpu/screen/block_array.h"
 #include "backends/cpu/screen/buffer_use.h"
 #include "backends/cpu/screen/update_log.h"
@@ -29,6 +31,7 @@ class Shard : public Observer {
   /// Runs up to `most` blocks; false if none was left. Throws `Doubt`, `Retry`, `Halt` or
   /// `Cancelled`.
   bool run_batch(std::uint64_t most);
+  std::optional<MemoryAnalyzer>& analyzer() { return analyzer_; }
   Touched& touched(std::size_t array) { return buffers_[array].touched; }
 
   void on_block_start(Block& block) override;
@@ -37,10 +40,15 @@ class Shard : public Observer {
   void on_stray_access(Warp& warp, const StrayAccess& stray) override;
   void on_warp_barrier(Warp& warp, LaneMask lanes) override;
   void on_barrier(Block& block, std::uint32_t barrier) override;
+  void on_copies_committed(Warp& warp) override { copies_.commit(warp); }
+  void on_copies_awaited(Warp& warp, std::uint32_t groups_left) override;
 
  private:
   void start_phase();
-  void require_defined_values(const Warp& warp, const Access& access);
+  LaneMask undefined_values(const Warp& warp, const Access& access);
+  void access_block_array(BlockArray& array, Warp& lead, std::span<const Access> accesses,
+                          LaneMask undefined_values);
+  void access_buffer(Warp& lead, std::span<const Access> accesses);
 
   const Attempt& attempt_;
   Machine machine_;
@@ -49,10 +57,12 @@ class Shard : public Observer {
   Report report_;
   ConvergenceCheck convergence_;
   RegisterCheck registers_;
+  std::optional<MemoryAnalyzer> analyzer_;
 
   MarkClock clock_;
   std::vector<BlockArray> block_arrays_;  ///< The shared ones, then the local.
   std::vector<BufferUse> buffers_;
+  PendingCopies copies_;
   BlockQueue::Batch batch_;
   UpdateLog updates_;
 };

@@ -25,6 +25,15 @@ void RegisterCheck::on_block_start(Block& block) {
   for (RegisterShadow& warp : seats_[block.seat]) warp.clear();
 }
 
+void RegisterCheck::undefine_outputs(const Warp& warp, const Op& op, LaneMask lanes) {
+  for (const Register output : op.info->outputs) {
+    for (const int lane : EachLane(lanes)) {
+      registers_of(warp).set(output, lane, kAllBits,
+                             origins_.from_thread(Origins::Cause::unset_variable, warp, op, lane));
+    }
+  }
+}
+
 void RegisterCheck::require_defined(const Warp& warp, const Op& op, Register source,
                                     std::string_view use) {
   RegisterShadow& registers = registers_of(warp);
@@ -77,10 +86,7 @@ void RegisterCheck::on_step(Warp& warp, const Op& op) {
       step_per_lane(warp, op);
       break;
     case Role::undefine:
-      for (const int lane : EachLane(warp.active)) {
-        registers.set(info.outputs[0], lane, kAllBits,
-                      origins_.from_thread(Origins::Cause::unset_variable, warp, op, lane));
-      }
+      undefine_outputs(warp, op, warp.active);
       break;
     case Role::product:
     case Role::permute:

@@ -15,6 +15,8 @@ class RegisterCheck : public Observer {
   void on_block_start(Block& block) override;
   void on_step(Warp& warp, const Op& op) override;
 
+  /// In every bit, and with no more of an origin than a variable that was never set has.
+  void undefine_outputs(const Warp& warp, const Op& op, LaneMask lanes);
   RegisterShadow& registers_of(const Warp& warp) { return seats_[warp.block->seat][warp.index]; }
 
  protected:

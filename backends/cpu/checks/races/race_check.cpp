@@ -141,7 +141,7 @@ void RaceCheck::check(Shadow& shadow, const Warp& warp, const Access& access) {
   shadow.fit(access.size);
 
   const Event event{shadow, warp, access, make_stamp(order_.now(), number, warp.thread(0))};
-  if (!seats_[warp.block->seat]->copies.empty()) check_copies_in_flight(event);
+  if (!seats_[warp.block->seat]->copies.is_unused()) check_copies_in_flight(event);
   if (kind.is_async) start_copy(event);
   if (shadow.is_streamed()) {
     if (!kind.is_strong() && !kind.is_async &&

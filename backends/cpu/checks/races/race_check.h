@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "backends/cpu/checks/pending_copies.h"
 #include "backends/cpu/checks/races/race_rules.h"
 #include "backends/cpu/checks/races/scan.h"
 
@@ -38,20 +39,10 @@ class RaceCheck : public Observer {
   void on_copies_awaited(Warp& warp, std::uint32_t groups_left) override;
 
  private:
-  /// One side of an asynchronous copy that has not been waited for.
-  struct Copy {
-    Access access;
-    Stamp stamp;
-    PerLane<std::uint32_t> groups;
-  };
-  struct Copies {
-    PerLane<std::uint32_t> committed{};
-    std::vector<Copy> pending;
-  };
   struct Seat {
     AccessSets sets;
     std::vector<Shadow> shared;
-    std::vector<Copies> copies;  ///< By warp; empty until there is a copy.
+    PendingCopies copies;  ///< Tagged with their stamps.
   };
   enum class Use : std::uint8_t { none, read_first, written_first };
   /// One access on its way through the check.
@@ -65,7 +56,6 @@ class RaceCheck : public Observer {
   Shadow* shadow_of(const Warp& warp, const Access& access);
   void charge(Warp& warp, std::uint64_t cost) const;
   void start_phase(Seat& seat);
-  Copies& copies_of(const Warp& warp);
   RaceRules rules_for(const Event& event) {
     return {context_, event.shadow, event.warp, event.access, event.stamp};
   }
