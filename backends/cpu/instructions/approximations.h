@@ -1,12 +1,14 @@
 #pragma once
 
+#include <numbers>
+
 #include "backends/cpu/instructions/small_floats.h"
 
 /// For the `.approx` instructions. These are well inside PTX's error bounds, but do not give
 /// the hardware's bits. Unlike the C library's, they vectorise.
 namespace kc::cpu {
 
-constexpr float approximate_exp2(float x) {
+constexpr double power_of_two_near(double x) {
   constexpr double kShifter = 0x1.8p52;  // Adding it leaves the nearest integer in the low bits.
   const double clamped = x < -200 ? -200 : x > 200 ? 200 : x;
   const double shifted = clamped + kShifter;
@@ -16,8 +18,39 @@ constexpr float approximate_exp2(float x) {
     series = series * t + 1 / factorial;
   }
   const auto scale = std::bit_cast<double>((std::bit_cast<U64>(shifted) + 1023) << 52);
-  return canonical(static_cast<float>(series * scale));
+  return series * scale;
 }
+
+constexpr float approximate_exp2(float x) {
+  return canonical(static_cast<float>(power_of_two_near(x)));
+}
+
+inline float approximate_tanh(float x) {
+  const double grown = power_of_two_near(x * 2.8853900817779268);
+  return canonical(std::fabs(x) < 0x1p-12F ? x : static_cast<float>((grown - 1) / (grown + 1)));
+}
+
+/// Of `x` as a multiple of pi, from -1 to 1.
+inline double half_turns_of(float x) {
+  const double half_turns = x * std::numbers::inv_pi;
+  return half_turns - 2 * std::nearbyint(half_turns / 2);
+}
+
+/// For `half_turns` from -1/2 to 1/2.
+inline float sine_of(double half_turns) {
+  const double t = half_turns * std::numbers::pi;
+  double series = 1;
+  for (const double odd : {15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0})
+    series = 1 - series * (t * t) * (1 / (odd * (odd - 1)));
+  return canonical(static_cast<float>(series * t));
+}
+
+inline float approximate_sine(float x) {
+  const double r = half_turns_of(x);
+  return x == 0 ? x : sine_of(std::fabs(r) > 0.5 ? std::copysign(1.0, r) - r : r);
+}
+
+inline float approximate_cosine(float x) { return sine_of(0.5 - std::fabs(half_turns_of(x))); }
 
 constexpr float approximate_log2(float x) {
   // x = m * 2^e, with m between the square roots of 1/2 and 2.

@@ -76,10 +76,6 @@ double on_upper_word(double a) {
   return std::isnan(result) ? from_lane<double>(0x7FFFFFFF00000000) : result;
 }
 
-float sine(float a) { return canonical(static_cast<float>(std::sin(double{a}))); }
-float cosine(float a) { return canonical(static_cast<float>(std::cos(double{a}))); }
-float hyperbolic_tangent(float a) { return canonical(static_cast<float>(std::tanh(double{a}))); }
-
 float unless_nan(float result, float a, float b) {
   return std::isunordered(a, b) ? canonical(a + b) : result;
 }
@@ -150,9 +146,9 @@ void add_rows(Table& table) {
   table["div.approx.f32"] = per_lane_with_ftz<divide_approximately>();
   table["ex2.approx.f32"] = costing(8, per_lane_with_ftz<approximate_exp2>());
   table["lg2.approx.f32"] = costing(8, per_lane_with_ftz<approximate_log2>());
-  table["sin.approx.f32"] = costing(80, per_lane_with_ftz<sine>());
-  table["cos.approx.f32"] = costing(80, per_lane_with_ftz<cosine>());
-  table["tanh.approx.f32"] = costing(80, per_lane<hyperbolic_tangent>());
+  table["sin.approx.f32"] = costing(8, per_lane_with_ftz<approximate_sine>());
+  table["cos.approx.f32"] = costing(8, per_lane_with_ftz<approximate_cosine>());
+  table["tanh.approx.f32"] = costing(8, per_lane<approximate_tanh>());
   table["$NaN.f32"] = per_lane<unless_nan>();
   table["$xorsign.f32"] = per_lane<with_xor_sign>();
   Row& gross = table["rcp.approx.f64"] = costing(3, per_lane<on_upper_word<reciprocal<double>>>());

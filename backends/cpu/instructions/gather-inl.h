@@ -26,6 +26,16 @@ HWY_INLINE bool is_row(Words indices, LaneMask lanes, S64 first) {
   return (lanes & ~lane_mask(d, hn::Eq(indices, row), 0)) == 0;
 }
 
+/// From the two vectors at `words`. Only the low bits of each index count.
+HWY_INLINE Words look_up(const U32* words, Words indices) {
+  const Tag<U32> d;
+  const auto count = static_cast<U32>(hn::Lanes(d));
+  const auto places = hn::IndicesFromVec(d, hn::And(indices, hn::Set(d, count - 1)));
+  return hn::IfThenElse(hn::TestBit(indices, hn::Set(d, count)),
+                        hn::TableLookupLanes(hn::LoadU(d, words + count), places),
+                        hn::TableLookupLanes(hn::LoadU(d, words), places));
+}
+
 /// Every index must be safe to read, and so must the first `readable` words. Only `lanes` matter,
 /// of which one has the index `lead`.
 HWY_INLINE Words gather(const U32* words, U64 readable, Words indices, LaneMask lanes, U32 lead) {
@@ -38,10 +48,7 @@ HWY_INLINE Words gather(const U32* words, U64 readable, Words indices, LaneMask 
       first + 2 * count > readable) {
     return hn::GatherIndex(d, words, hn::BitCast(hn::RebindToSigned<decltype(d)>(), indices));
   }
-  const auto places = hn::IndicesFromVec(d, hn::And(near, hn::Set(d, count - 1)));
-  return hn::IfThenElse(hn::TestBit(near, hn::Set(d, count)),
-                        hn::TableLookupLanes(hn::LoadU(d, words + first + count), places),
-                        hn::TableLookupLanes(hn::LoadU(d, words + first), places));
+  return look_up(words + first, near);
 }
 
 }  // namespace kc::cpu::HWY_NAMESPACE

@@ -32,41 +32,69 @@ HWY_INLINE void note_progress(const BufferUse& use, Warp& warp, bool has_new) {
 
 HWY_INLINE bool repeats(const BufferUse::Read& read, const Access& access, const MarkClock& clock) {
   if (read.block_start != clock.block_start() || read.size != access.size ||
-      read.base != access.base) {
+      (access.lanes & ~read.lanes) != 0) {
     return false;
+  }
+  if (read.is_contiguous) {
+    // A lone lane counts as uniform.
+    const int lead = first_lane(access.lanes);
+    return (access.pattern == Access::Pattern::contiguous || access.lanes == lane_bit(lead)) &&
+           access.offset_of(lead) == read.base + U64{read.size} * lead;
   }
   const Tag<U32> d;
   LaneMask same = 0;
   for (std::size_t i = 0; i < kWarpSize; i += hn::Lanes(d)) {
     same |= lane_mask(d, hn::Eq(hn::Load(d, &read.offsets[i]), hn::Load(d, &access.offsets[i])), i);
   }
-  return (access.lanes & ~(same & read.lanes)) == 0;
+  return read.base == access.base && (access.lanes & ~same) == 0;
 }
 
-HWY_INLINE void read_unmarked(BufferUse& use, const MarkClock& clock, const Warp& warp,
-                              const Access& access) {
+HWY_INLINE void remember(BufferUse::Read& read, const Access& access, const MarkClock& clock) {
+  read.block_start = clock.block_start();
+  read.lanes = access.lanes;
+  read.size = access.size;
+  read.is_contiguous = access.pattern == Access::Pattern::contiguous;
+  read.base = access.base + (read.is_contiguous ? access.start : 0);
+  if (!read.is_contiguous) read.offsets = access.offsets;
+}
+
+HWY_INLINE std::size_t count_repeats(const BufferUse& use, const MarkClock& clock, const Warp& lead,
+                                     std::span<const Access> accesses) {
+  std::size_t count = 0;
+  for (const Warp* warp = &lead; const Access& access : accesses) {
+    count += repeats(use.latest_reads[std::exchange(warp, warp->follower)->index], access, clock)
+                 ? 1
+                 : 0;
+  }
+  return count;
+}
+
+// In these two, `accesses` is one, or several that make one range.
+HWY_INLINE void read_unmarked(BufferUse& use, const MarkClock& clock, const Warp& lead,
+                              std::span<const Access> accesses) {
   const BufferRules& rules = *use.rules;
-  use.latest_reads.resize(warp.block->warps.size());
-  BufferUse::Read& latest = use.latest_reads[warp.index];
-  if (repeats(latest, access, clock)) return;
-  if ((use.touched.written && has_any(use.touched.written, access, rules.shift())) ||
-      (!rules.is_all_defined() && !has_all(rules.defined(), access, rules.shift()))) {
+  if (use.latest_reads.empty()) use.latest_reads.resize(lead.block->warps.size());
+  if (count_repeats(use, clock, lead, accesses) == accesses.size()) return;
+  if ((use.touched.written && has_any(use.touched.written, accesses, rules.shift())) ||
+      (!rules.is_all_defined() && !has_all(rules.defined(), accesses, rules.shift()))) {
     retry_with_marks(use);
   }
   use.has_granule_read_twice |=
-      insert(allocated(use.touched.read, use), access, rules.shift()).has_old;
-  latest = {clock.block_start(), access.lanes, access.size, access.base, access.offsets};
+      insert(allocated(use.touched.read, use), accesses, rules.shift()).has_old;
+  for (const Warp* warp = &lead; const Access& access : accesses) {
+    remember(use.latest_reads[std::exchange(warp, warp->follower)->index], access, clock);
+  }
 }
 
-HWY_INLINE void write_unmarked(BufferUse& use, const MarkClock& clock, Warp& warp,
-                               const Access& access) {
+HWY_INLINE void write_unmarked(BufferUse& use, const MarkClock& clock, Warp& lead,
+                               std::span<const Access> accesses) {
   const int shift = use.rules->shift();
   const bool writes_back = !use.latest_reads.empty() && !use.has_granule_read_twice &&
-                           repeats(use.latest_reads[warp.index], access, clock);
-  const auto [has_new, has_old] = insert(allocated(use.touched.written, use), access, shift);
-  if (!writes_back && (has_old || (use.touched.read && has_any(use.touched.read, access, shift))))
+                           count_repeats(use, clock, lead, accesses) == accesses.size();
+  const auto [has_new, has_old] = insert(allocated(use.touched.written, use), accesses, shift);
+  if (!writes_back && (has_old || (use.touched.read && has_any(use.touched.read, accesses, shift))))
     retry_with_marks(use);
-  note_progress(use, warp, has_new);
+  note_progress(use, lead, has_new);
 }
 
 // The same granules, by where their marks are.
@@ -137,20 +165,24 @@ HWY_FLATTEN void screen(BufferUse& use, const MarkClock& clock, Warp& lead,
   const BufferRules& rules = *use.rules;
   const Role role = accesses.front().op->info->role;
   const bool is_writable = accesses.front().array->is_writable;
+  const bool is_marked = use.marks_all && is_writable && role != Role::atomic;
   Warp* warp = &lead;
-  for (std::size_t i = 0; i < accesses.size(); ++i, warp = warp->follower) {
-    const Access& access = accesses[i];
-    if (!is_writable) {
-      if (!has_all(rules.defined(), access, rules.shift())) throw Doubt{};
+  for (std::size_t done = 0; done < accesses.size();) {
+    const auto some =
+        accesses.subspan(done, is_marked ? 1 : count_joined(accesses.subspan(done), rules.shift()));
+    done += some.size();
+    if (is_marked) {
+      access_marked(use, clock, *warp, accesses.first(done));
+    } else if (!is_writable) {
+      if (!has_all(rules.defined(), some, rules.shift())) throw Doubt{};
     } else if (role == Role::atomic) {
-      insert(allocated(use.touched.updated, use), access, rules.shift());
-    } else if (use.marks_all) {
-      access_marked(use, clock, *warp, accesses.first(i + 1));
+      insert(allocated(use.touched.updated, use), some, rules.shift());
     } else if (role == Role::load) {
-      read_unmarked(use, clock, *warp, access);
+      read_unmarked(use, clock, *warp, some);
     } else {
-      write_unmarked(use, clock, *warp, access);
+      write_unmarked(use, clock, *warp, some);
     }
+    for (std::size_t i = 0; i < some.size(); ++i) warp = warp->follower;
   }
 }
 

@@ -18,8 +18,9 @@ struct BufferUse {
     Mark block_start = 0;
     LaneMask lanes = 0;
     std::uint32_t size = 0;
-    std::uint64_t base = 0;
-    PerLane<std::uint32_t> offsets;
+    bool is_contiguous = false;
+    std::uint64_t base = 0;          ///< If contiguous, with its start.
+    PerLane<std::uint32_t> offsets;  ///< If not.
   };
 
   BufferUse(const BufferRules& buffer_rules, Lessons::OfArray& array_lessons)

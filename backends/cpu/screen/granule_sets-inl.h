@@ -1,5 +1,7 @@
 // Looks up an access's granules in a set. Highway includes this once for each SIMD target.
 
+#include <span>
+
 #include "backends/cpu/checks/bit_set.h"
 
 #if defined(KC_GRANULE_SETS_INL_H) == defined(HWY_TARGET_TOGGLE)
@@ -51,9 +53,23 @@ HWY_INLINE U64 end_granule(const Access& access, int shift) {
   return first_granule(access, shift) + (access.size >> shift) * kWarpSize;
 }
 
-HWY_INLINE bool has_any(const BitSet& set, const Access& access, int shift) {
+/// How many of the first accesses make one range together; at least one.
+HWY_INLINE std::size_t count_joined(std::span<const Access> accesses, int shift) {
+  std::size_t count = 1;
+  while (count < accesses.size() && is_one_range(accesses[count - 1], shift) &&
+         is_one_range(accesses[count], shift) &&
+         accesses[count].start == accesses[count - 1].start + kWarpSize * accesses[count].size) {
+    ++count;
+  }
+  return count;
+}
+
+// The rest take as many accesses as `count_joined` gives.
+
+HWY_INLINE bool has_any(const BitSet& set, std::span<const Access> joined, int shift) {
+  const Access& access = joined.front();
   if (is_one_range(access, shift))
-    return set.intersects(first_granule(access, shift), end_granule(access, shift));
+    return set.intersects(first_granule(access, shift), end_granule(joined.back(), shift));
   LaneMask found = 0;
   for_each_vector(access, shift, [&](const Granules& granules) HWY_ATTR {
     found |= find(set, access.base >> shift, granules);
@@ -61,9 +77,10 @@ HWY_INLINE bool has_any(const BitSet& set, const Access& access, int shift) {
   return found != 0;
 }
 
-HWY_INLINE bool has_all(const BitSet& set, const Access& access, int shift) {
+HWY_INLINE bool has_all(const BitSet& set, std::span<const Access> joined, int shift) {
+  const Access& access = joined.front();
   if (is_one_range(access, shift))
-    return set.contains(first_granule(access, shift), end_granule(access, shift));
+    return set.contains(first_granule(access, shift), end_granule(joined.back(), shift));
   LaneMask missing = 0;
   for_each_vector(access, shift, [&](const Granules& granules) HWY_ATTR {
     missing |= granules.active ^ find(set, access.base >> shift, granules);
@@ -71,9 +88,10 @@ HWY_INLINE bool has_all(const BitSet& set, const Access& access, int shift) {
   return missing == 0;
 }
 
-HWY_INLINE BitSet::Insertion insert(BitSet& set, const Access& access, int shift) {
+HWY_INLINE BitSet::Insertion insert(BitSet& set, std::span<const Access> joined, int shift) {
+  const Access& access = joined.front();
   if (is_one_range(access, shift))
-    return set.insert(first_granule(access, shift), end_granule(access, shift));
+    return set.insert(first_granule(access, shift), end_granule(joined.back(), shift));
   BitSet::Insertion insertion{};
   for_each_vector(access, shift, [&](const Granules& granules) HWY_ATTR {
     const LaneMask found = insert(set, access.base >> shift, granules);

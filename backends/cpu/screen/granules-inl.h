@@ -31,6 +31,18 @@ HWY_INLINE PerLane<U32> spill(Words vector) {
   return values;
 }
 
+/// If so, no two of the active ones are the same.
+HWY_INLINE bool ascend(const Granules& granules) {
+  const Tag<U32> d;
+  const Words before = hn::And(hn::Sub(hn::Iota(d, 0), hn::Set(d, 1)),
+                               hn::Set(d, static_cast<U32>(hn::Lanes(d)) - 1));
+  const Words previous = hn::TableLookupLanes(granules.indices, hn::IndicesFromVec(d, before));
+  // From just after the first active lane to the last, whether they are active or not.
+  const LaneMask between =
+      first_lanes(std::bit_width(granules.active)) & ~first_lanes(first_lane(granules.active) + 1);
+  return (between & ~lane_mask(d, hn::Lt(previous, granules.indices), 0)) == 0;
+}
+
 // Each lane has `1 << spread` granules, and this takes a vector of them from `position` on.
 HWY_INLINE Granules spread_granules(const Access& access, int shift, int spread, U32 position) {
   const Tag<U32> d;

@@ -43,6 +43,11 @@ HWY_INLINE LaneMask store_marks(Mark* marks, const Granules& granules, MarkVecto
   }
   const PerLane<U32> indices = spill(granules.indices);
   const PerLane<U32> values = spill(hn::BitCast(Tag<U32>(), marked));
+  if (ascend(granules)) {
+    for (const int lane : EachLane(granules.active))
+      marks[indices[lane]] = static_cast<Mark>(values[lane]);
+    return 0;
+  }
   // Each leaves its number, which is no mark, and the last one's stays.
   for (const int lane : EachLane(granules.active)) marks[indices[lane]] = ~lane;
   LaneMask repeated = 0;

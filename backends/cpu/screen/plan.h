@@ -28,6 +28,8 @@ class Lessons {
   struct OfArray {
     /// Each access needs a mark.
     std::atomic<bool> needs_marks = false;
+    /// Of a variable in global memory, which is most often a table.
+    std::atomic<bool> is_written = false;
     /// Of a block's own array: a store was narrower than the first access. Zero if none was.
     std::atomic<std::uint8_t> narrowest_write = 0;
   };

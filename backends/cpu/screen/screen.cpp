@@ -123,13 +123,17 @@ std::optional<Cleared> Screen::run(const Request& request) const {
 
   // Each retry gives up one more shortcut, so they end.
   for (Cleared cleared;; setting_up = {}) {
-    if (!cleared.memory) {
+    if (!cleared.memory)
       cleared.memory = std::make_unique<DeviceMemory>(code_, request.setup, is_left_blank);
-      if (!request.setup.options.analyzes_memory)
-        cleared.memory->quieten_constants(
-            [&](const Array& array) { return rules[array.index].is_all_defined(); });
-      cleared.memory->freeze();
+    for (Array& array : cleared.memory->arrays(Space::global)) {
+      if (array.index < first_buffer)
+        array.is_writable = lessons_.of(Space::global, array.index).is_written;
     }
+    if (!request.setup.options.analyzes_memory) {
+      cleared.memory->quieten_constants(
+          [&](const Array& array) { return rules[array.index].is_all_defined(); });
+    }
+    cleared.memory->freeze();
     cleared.setup_ms += setting_up.elapsed_ms();
     const bool takes_turns = lessons_.needs_turns;
     BlockQueue queue(request.setup, plan_->order_matters);

@@ -91,7 +91,15 @@ void Shard::on_warp_barrier(Warp& warp, LaneMask lanes) {
   if (lanes == warp.present) clock_.pass_warp_barrier(warp.index);
 }
 
-void Shard::on_stray_access(Warp& /*warp*/, const StrayAccess& /*stray*/) { throw Doubt{}; }
+void Shard::on_stray_access(Warp& /*warp*/, const StrayAccess& stray) {
+  const Array* const array = stray.array;
+  if (array == nullptr || array->space != Space::global || array->is_writable ||
+      array->index >= attempt_.code.variables_in(Space::global).size()) {
+    throw Doubt{};
+  }
+  attempt_.lessons.of(Space::global, array->index).is_written = true;
+  throw Retry{};
+}
 
 void Shard::on_copies_awaited(Warp& warp, std::uint32_t groups_left) {
   copies_.await(warp, groups_left, [&](const Access& landed, std::uint64_t /*tag*/) {
