@@ -42,7 +42,9 @@ double portable_sin(double x) {
 
 Words words(std::uint64_t key, std::uint64_t first) {
   Words block;
-  for (std::size_t i = 0; i < kBlock; ++i) block[i] = word(key, first + i);
+  // AVX2 has no 64-bit multiplication, so each one saved is many instructions.
+  std::uint64_t state = key + first * kStride;
+  for (std::uint64_t& bits : block) bits = output_at(state += kStride);
   return block;
 }
 
@@ -62,12 +64,17 @@ Block uniform_block(const Words& bits, double lo, double hi) {
 Block normal_block(const Words& bits, double mean, double stddev) {
   constexpr std::size_t kPairs = kBlock / 2;
   Block block;
+  // In one loop, the chain of dependent operations would be too long to overlap with the next.
+  for (std::size_t i = 0; i < kPairs; ++i) block[i] = portable_log(2 - one_to_two(bits[i]));
+  for (std::size_t i = kPairs; i < kBlock; ++i) {
+    block[i] = portable_sin((one_to_two(bits[i]) - 1.5) * (std::numbers::pi / 2));
+  }
   for (std::size_t i = 0; i < kPairs; ++i) {
     const std::uint64_t turn = bits[kPairs + i];
-    const double length = std::sqrt(-2 * portable_log(2 - one_to_two(bits[i])));
+    const double length = std::sqrt(-2 * block[i]);
     const auto radius =
         std::bit_cast<double>(std::bit_cast<std::uint64_t>(length) ^ (turn >> 63 << 63));
-    const double sine = portable_sin((one_to_two(turn) - 1.5) * (std::numbers::pi / 2));
+    const double sine = block[kPairs + i];
     const auto x = std::bit_cast<std::uint64_t>(radius * std::sqrt(1 - sine * sine));
     const auto y = std::bit_cast<std::uint64_t>(radius * sine);
     const std::uint64_t swap = (x ^ y) & -((turn >> 62) & 1);

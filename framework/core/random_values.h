@@ -12,12 +12,18 @@ namespace kc::random_values {
 
 static_assert(std::numeric_limits<long double>::digits >= 64, "bounds must hold 64-bit integers");
 
+/// What SplitMix64 adds to its state for each output.
+constexpr std::uint64_t kStride = 0x9E3779B97F4A7C15;
+
+constexpr std::uint64_t output_at(std::uint64_t state) {
+  state = (state ^ (state >> 30)) * 0xBF58476D1CE4E5B9;
+  state = (state ^ (state >> 27)) * 0x94D049BB133111EB;
+  return state ^ (state >> 31);
+}
+
 /// Output `counter` of SplitMix64 from the state `key`. It needs no earlier output.
 constexpr std::uint64_t word(std::uint64_t key, std::uint64_t counter) {
-  std::uint64_t z = key + (counter + 1) * 0x9E3779B97F4A7C15;
-  z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9;
-  z = (z ^ (z >> 27)) * 0x94D049BB133111EB;
-  return z ^ (z >> 31);
+  return output_at(key + (counter + 1) * kStride);
 }
 
 /// In [0, count), from the high bits.
