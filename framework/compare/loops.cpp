@@ -83,7 +83,15 @@ std::int64_t count_above(std::span<const double> numbers, double limit) {
   return above;
 }
 
-Loops make_loops() { return {widen, measure, allow, divide, mark, count_above}; }
+Loops::Counts count_above_each(std::span<const double> numbers, const Loops::Limits& limits) {
+  Loops::Counts above{};
+  for (const double number : numbers) {
+    for (std::size_t i = 0; i < limits.size(); ++i) above[i] += number > limits[i] ? 1 : 0;
+  }
+  return above;
+}
+
+Loops make_loops() { return {widen, measure, allow, divide, mark, count_above, count_above_each}; }
 
 }  // namespace
 }  // namespace kc::HWY_NAMESPACE

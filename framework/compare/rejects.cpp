@@ -60,6 +60,10 @@ Tally tally_of(const Deviations& deviations, const Bound& bound, std::int64_t be
                std::int64_t end, IndexSet& flats) {
   Tally tally;
   Batch::Column column;
+  const auto mildest = [&] { return tally.worst.size() < kShown ? 0 : tally.worst.back().ratio; };
+  Loops::Limits limits{};  // The edges, and then the mildest of the worst so far.
+  static_assert(limits.size() == kEdges.size() + 1);
+  std::ranges::copy(kEdges, limits.begin());
   deviations.for_each_batch(begin, end, [&](Batch& batch) {
     const std::int64_t mismatches = bound.apply(batch);
     const std::span ratios(column.data(), batch.count);
@@ -69,16 +73,13 @@ Tally tally_of(const Deviations& deviations, const Bound& bound, std::int64_t be
       loops().divide(batch, ratios.data());
     }
     tally.compared += batch.compared;
-    for (std::size_t edge = 0; edge < kEdges.size(); ++edge) {
-      const std::int64_t above = loops().count_above(ratios, kEdges[edge]);
-      if (above == 0) break;
-      tally.above[edge] += above;
-    }
+    limits.back() = mildest();
+    const Loops::Counts above = loops().count_above_each(ratios, limits);
+    for (std::size_t edge = 0; edge < kEdges.size(); ++edge) tally.above[edge] += above[edge];
     if (mismatches == 0) return true;
     tally.mismatches += mismatches;
     loops().mark(batch, &flats.words[batch.first / 64]);
-    const auto mildest = [&] { return tally.worst.size() < kShown ? 0 : tally.worst.back().ratio; };
-    if (loops().count_above(ratios, mildest()) == 0) return true;
+    if (above.back() == 0) return true;
     for (std::size_t i = 0; i < batch.count; ++i) {
       if (ratios[i] <= mildest() || batch.error[i] <= batch.allowed[i]) continue;
       keep_worst(tally.worst, {ratios[i], batch.first + static_cast<std::int64_t>(i),
