@@ -10,6 +10,8 @@
 namespace kc::benchmarks {
 namespace {
 
+constexpr const char* kIncludeFlags = "@" INCLUDE_FLAGS_FILE;
+
 constexpr std::string_view kWithKernelcheck = R"(
 #include <kernelcheck/kernelcheck.h>
 const kc::Kernel scale{"scale", {"scale.cu", "scale.cl"}};
@@ -47,8 +49,7 @@ double compile_ms(const Timer& timer, std::string_view source, const std::string
   write_file(folder.path() / "test.cpp", source);
   return timer.ms([&] {
     const ProcessResult result = run_process(
-        {COMPILER, "-std=c++20", optimization, "@" INCLUDE_FLAGS_FILE, "-c", "test.cpp"},
-        folder.path());
+        {COMPILER, "-std=c++20", optimization, kIncludeFlags, "-c", "test.cpp"}, folder.path());
     if (!result.succeeded) fail("{}", result.output);
     return true;
   });
