@@ -1,5 +1,6 @@
 kc_add_selftest(core_test SOURCES allowed_finding_test.cpp call_test.cpp kernel_test.cpp
-                numbers_test.cpp padding_test.cpp storage_test.cpp tensor_test.cpp
+                numbers_test.cpp padding_test.cpp parallel_test.cpp spare_blocks_test.cpp
+                storage_test.cpp tensor_test.cpp
                 LIBRARIES kernelcheck::framework)
 
 # Each mistake must stop the compiler with its remedy.

@@ -138,12 +138,14 @@ class KernelGrower {
     return fmt::format(fmt::runtime(usual_atomic_), space_ == ".local" ? "" : space_);
   }
   const char* choose_atomic() {
-    return one_of({"red{}.add.u32 [%rd1], %t;", "red{}.add.u32 [%rd1], %t;",
-                   "red{}.max.u32 [%rd1], %g;",
-                   "cvt.rn.f32.u32 %f0, %g; rcp.rn.f32 %f0, %f0; min.f32 %f0, %f0, 3.0; "
-                   "red{}.add.f32 [%rd1], %f0;",
-                   "atom{}.add.u32 %r3, [%rd1], 1; add.u32 %a, %a, %r3;",
-                   "atom{}.exch.b32 %r3, [%rd1], %g;"});
+    return one_of(
+        {"red{}.add.u32 [%rd1], %t;", "red{}.add.u32 [%rd1], %t;", "red{}.max.u32 [%rd1], %g;",
+         "cvt.rn.f32.u32 %f0, %g; rcp.rn.f32 %f0, %f0; min.f32 %f0, %f0, 3.0; "
+         "red{}.add.f32 [%rd1], %f0;",
+         "atom{}.add.u32 %r3, [%rd1], 1; add.u32 %a, %a, %r3;", "atom{}.exch.b32 %r3, [%rd1], %g;",
+         "ld.volatile{}.u32 %r3, [%rd1]; add.u32 %a, %a, %r3;",
+         "ld.relaxed.gpu{}.u32 %r3, [%rd1]; add.u32 %a, %a, %r3;",
+         "st.volatile{}.u32 [%rd1], %t;"});
   }
 
   std::mt19937_64 random_;

@@ -1,4 +1,5 @@
-// Parses an input as PTX, then decodes its kernels and runs them with every check.
+// Parses an input as PTX, then decodes its kernels and runs them through the screen and the full
+// checks, which must agree.
 
 #include <kernelcheck/arguments.h>
 #include <kernelcheck/error.h>
@@ -46,6 +47,15 @@ Call call_for(const Signature& signature) {
   return call;
 }
 
+// Only the budget may differ, since it counts what the checks cost.
+bool agree(const Execution& cleared, const Execution& checked) {
+  if (!checked.findings.empty())
+    return checked.findings.size() == 1 && checked.findings[0].kind == FindingKind::hang;
+  return std::ranges::equal(cleared.buffers, checked.buffers, [](const auto& a, const auto& b) {
+    return a == b || (a && b && std::ranges::equal(a->bytes(), b->bytes()));
+  });
+}
+
 void fuzz(const std::string& text) {
   static const cpu::Table table = cpu::make_table();
   std::vector<UnitKernel> kernels = kernels_of(ptx::parse(text, std::string(kPath)));
@@ -55,9 +65,11 @@ void fuzz(const std::string& text) {
                                  std::string(kPath), table);
     if (!is_cheap_to_run(code)) continue;
     const Call call = call_for(kernel.signature);
-    cpu::Launcher(std::move(code))
-        .launch(call, call.alternatives.front(),
-                {.seed = text.size() % 4, .instruction_budget = 2000});
+    const cpu::Launcher launcher(std::move(code));
+    const RunOptions options{.seed = text.size() % 4, .instruction_budget = 2000};
+    const auto cleared = launcher.screen(call, call.alternatives.front(), options, nullptr, 2);
+    const Execution checked = launcher.check(call, call.alternatives.front(), options);
+    if (cleared && !agree(*cleared, checked)) std::abort();
   }
 }
 

@@ -36,19 +36,22 @@ HWY_INLINE Words measure_from(const Address* addresses, U64 origin) {
   }
 }
 
-/// Whether each of `lanes` has the address `first + lane * size`.
+/// Whether each of `lanes` has the address `first + lane * step`. That is 0 or a power of two.
 template <class Address>
-HWY_INLINE bool is_in_step(const Address* addresses, LaneMask lanes, Address first, U32 size) {
+HWY_INLINE bool is_in_step(const Address* addresses, LaneMask lanes, Address first, U32 step) {
   const Tag<Address> d;
-  auto expected =
-      hn::Add(hn::Set(d, first), hn::ShiftLeftSame(hn::Iota(d, 0), std::countr_zero(size)));
-  LaneMask in_step = 0;
+  const auto steps = hn::ShiftLeftSame(hn::Iota(d, 0), std::countr_zero(step | 1U << 31));
+  auto expected = hn::Add(hn::Set(d, first), step == 0 ? hn::Zero(d) : steps);
+  auto differences = hn::Zero(d);
   HWY_UNROLL(4)
   for (std::size_t i = 0; i < kWarpSize; i += hn::Lanes(d)) {
-    in_step |= lane_mask(d, hn::Eq(hn::Load(d, addresses + i), expected), i);
-    expected = hn::Add(expected, hn::Set(d, static_cast<Address>(hn::Lanes(d) * size)));
+    const auto difference = hn::Xor(hn::Load(d, addresses + i), expected);
+    differences = hn::Or(
+        differences,
+        lanes == kAllLanes ? difference : hn::IfThenElseZero(vector_mask(d, lanes, i), difference));
+    expected = hn::Add(expected, hn::Set(d, static_cast<Address>(hn::Lanes(d) * step)));
   }
-  return (lanes & ~in_step) == 0;
+  return hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)));
 }
 
 template <class Address>
@@ -123,7 +126,12 @@ HWY_INLINE std::size_t locate_gang(const Op& op, const Reach reach, Warp& lead, 
   Access* access = accesses;
   for (const Warp& warp : EachWarp(lead)) {
     const LaneMask active = warp.active;
-    locate_at(op, size, reach, warp, warp.lanes<Address>(slot), active, *access);
+    // The first case compiles to much less.
+    if (active == kAllLanes && size == 4) {
+      locate_at(op, 4, reach, warp, warp.lanes<Address>(slot), kAllLanes, *access);
+    } else {
+      locate_at(op, size, reach, warp, warp.lanes<Address>(slot), active, *access);
+    }
     if (access++->lanes != active) return 0;
   }
   return access - accesses;

@@ -29,16 +29,7 @@ HWY_INLINE bool read_in_step(const WordArray& array, const Address* addresses, U
       U64{offset / 4} + (kWarpSize - 1) * step / 4 >= array.count) {
     return false;
   }
-  const Tag<Address> wide;
-  auto expected = hn::Add(hn::Set(wide, addresses[0]), hn::And(hn::ShiftLeft<2>(hn::Iota(wide, 0)),
-                                                               hn::Set(wide, 0 - step / 4)));
-  auto differences = hn::Zero(wide);
-  HWY_UNROLL(4)
-  for (std::size_t i = 0; i < kWarpSize; i += hn::Lanes(wide)) {
-    differences = hn::Or(differences, hn::Xor(hn::Load(wide, addresses + i), expected));
-    expected = hn::Add(expected, hn::Set(wide, static_cast<Address>(hn::Lanes(wide) * step)));
-  }
-  if (!hn::AllTrue(wide, hn::Eq(differences, hn::Zero(wide)))) return false;
+  if (!is_in_step(addresses, kAllLanes, addresses[0], static_cast<U32>(step))) return false;
 
   const Tag<U32> d;
   const U32* const first = array.words + offset / 4;

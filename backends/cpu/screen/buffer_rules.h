@@ -12,7 +12,7 @@ namespace kc::cpu {
 struct Touched {
   BitSet read;
   BitSet written;
-  BitSet updated;  ///< By atomics.
+  BitSet updated;  ///< By atomics, or read by strong loads.
 
   /// Takes in what other blocks did. False if the two may race.
   bool merge(Touched other);

@@ -163,7 +163,8 @@ HWY_FLATTEN void access_marked(BufferUse& use, const MarkClock& clock, Warp& war
 HWY_FLATTEN void screen(BufferUse& use, const MarkClock& clock, Warp& lead,
                         std::span<const Access> accesses) {
   const BufferRules& rules = *use.rules;
-  const Role role = accesses.front().op->info->role;
+  const OpInfo& info = *accesses.front().op->info;
+  const Role role = info.ordering.is_strong() ? Role::atomic : info.role;
   const bool is_writable = accesses.front().array->is_writable;
   const bool is_marked = use.marks_all && is_writable && role != Role::atomic;
   Warp* warp = &lead;

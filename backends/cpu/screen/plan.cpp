@@ -7,15 +7,18 @@
 namespace kc::cpu {
 namespace {
 
+// In shared memory, a volatile access counts as a plain one.
+bool is_plain_in_shared(const Op& op) {
+  return op.info->ordering.strength == Ordering::Strength::is_volatile && op.space == Space::shared;
+}
+
 bool can_be_screened(const Op& op) {
   const OpInfo& info = *op.info;
   if (op.run == fence || info.is_mbarrier || info.only_arrives || info.ordering.acquires ||
       op.run == read_clock || op.run == give_way) {
     return false;
   }
-  // In shared memory, a volatile access counts as a plain one.
-  return info.role == Role::atomic || !info.ordering.is_strong() ||
-         (info.ordering.strength == Ordering::Strength::is_volatile && op.space == Space::shared);
+  return info.role != Role::store || !info.ordering.is_strong() || is_plain_in_shared(op);
 }
 
 bool may_be_in(Space space, const Op& op) {
@@ -32,7 +35,8 @@ Atomics atomics_in(Space space, const Code& code) {
   Handler operation = nullptr;
   for (const Op& op : code.ops) {
     const OpInfo& info = *op.info;
-    if (info.role != Role::atomic || !may_be_in(space, op)) continue;
+    // A strong load counts as an atomic that changes nothing.
+    if (!info.ordering.is_strong() || is_plain_in_shared(op) || !may_be_in(space, op)) continue;
     if (operation == nullptr) operation = op.run;
     atomics.are_read |= !info.is_reduction || info.update == nullptr;
     atomics.commute &= info.is_reduction && info.commutes && op.run == operation;
