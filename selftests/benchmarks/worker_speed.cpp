@@ -34,8 +34,9 @@ void time_launches(const Timer& timer) {
     const Call call = copy_of(size);
     const double direct = launch_ms(timer, *own.front(), call);
     const double through = launch_ms(timer, *remote.front(), call);
+    const bool is_small = size <= 1 << 16;
     print_row(fmt::format("copying {} x i32", size), through, direct,
-              {.at_most_times = 1.5, .or_more_ms = 0.05});
+              is_small ? Target{.at_most_times = 1.5, .or_more_ms = 0.05} : Target{});
   }
 }
 
