@@ -31,6 +31,4 @@ target_sources(kernelcheck_framework PRIVATE
   views.cpp)
 
 # A fused multiply-add would make a seed's numbers depend on the processor.
-set_source_files_properties(random_values.cpp rng.cpp TARGET_DIRECTORY kernelcheck_framework
-                            PROPERTIES COMPILE_OPTIONS
-                            "-ffp-contract=off;-fno-math-errno;-fno-trapping-math")
+kc_simd_sources(kernelcheck_framework random_values.cpp rng.cpp)
