@@ -22,7 +22,7 @@ inline void print_heading(std::string_view own, std::string_view peer) {
 
 inline void print_row(std::string_view work, double ms, double peer_ms, const Target& target = {}) {
   const auto met = [](bool is_met) { return is_met ? "yes" : "NO"; };
-  fmt::print("| {} | {:.3g} | {:.3g} | ", work, ms, peer_ms);
+  fmt::print("| {} | {:.4g} | {:.4g} | ", work, ms, peer_ms);
   if (const auto most = target.at_most_times) {
     fmt::print("{:.2f} times as long | at most {}{} | {} |\n", ms / peer_ms, *most,
                target.or_more_ms > 0 ? fmt::format(", or {} ms more", target.or_more_ms) : "",
