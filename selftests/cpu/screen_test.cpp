@@ -78,6 +78,79 @@ TEST(Screen, LeavesPrintingAndFencesToTheFullChecks) {
   expect(doubted, {.block = 32}, "y[i] = 1; mem_fence(CLK_GLOBAL_MEM_FENCE); x[i] = 0;");
 }
 
+// One block of 64. `%r1` is the thread's own word of `s`, and `x` has 2,048 elements.
+void expect_of_ptx(Verdict verdict, const std::string& body) {
+  SCOPED_TRACE(body);
+  auto x = iota<int>({2048});
+  const Kernel kernel = ptx(R"(.shared .align 16 .b8 s[256];
+      mov.u32 %r1, s; mad.lo.u32 %r1, %t, 4, %r1; mad.wide.u32 %rd0, %t, 4, %x;
+      setp.eq.u32 %p0, %t, 0; setp.eq.u32 %p1, %t, 1; )" +
+                            body);
+  expect(verdict, kernel({.block = 64}, inout(x), nullptr));
+}
+
+const std::string kFill = "st.shared.u32 [%r1], %t; bar.sync 0;";
+
+TEST(Screen, RemembersEveryLaneThatRead) {
+  const std::string reads = kFill + "@%p0 ld.shared.u32 %r0, [s]; @%p1 ld.shared.u32 %r0, [s];";
+  expect_of_ptx(faulty, reads + "@%p1 st.shared.u32 [s], 5;");
+  expect_of_ptx(cleared, reads + "bar.warp.sync -1; @%p1 st.shared.u32 [s], 5;");
+  expect_of_ptx(faulty, reads +
+                            "and.b32 %r2, %t, 1; shl.b32 %r2, 0x55555555, %r2; bar.warp.sync %r2;"
+                            "@%p1 st.shared.u32 [s], 5;");
+}
+
+TEST(Screen, KeepsAtomicsApartFromReads) {
+  const std::string update = "@%p0 red.shared.add.u32 [s], 1;";
+  expect_of_ptx(faulty, kFill + update + "@%p1 ld.shared.u32 %r0, [s];");
+  expect_of_ptx(faulty, kFill + "@%p1 ld.shared.u32 %r0, [s];" + update);
+  expect_of_ptx(cleared, kFill + update + "@%p1 ld.shared.u32 %r0, [s+4];");
+}
+
+TEST(Screen, FollowsUndefinedValuesThroughSharedMemory) {
+  const std::string copy_out = "bar.sync 0; ld.shared.u32 %r0, [%r1]; st.u32 [%rd0], %r0;";
+  const std::string spoil = "@%p0 st.shared.u32 [s], %r9; bar.sync 0;";
+  expect_of_ptx(faulty, kFill + spoil + copy_out);
+  expect_of_ptx(cleared, kFill + spoil + "@%p1 st.shared.u32 [s], 1;" + copy_out);
+  expect_of_ptx(
+      cleared,
+      spoil + "ld.shared.u32 %r0, [%r1]; selp.b32 %r0, %r0, 1, %p0; @!%p0 st.u32 [%rd0], %r0;");
+  // Two lanes store one value, and only one of them has it defined.
+  expect_of_ptx(
+      faulty, kFill + "@%p1 mov.u32 %r9, 0; setp.lt.u32 %p2, %t, 2; @%p2 st.shared.u32 [s], %r9;" +
+                  copy_out);
+  // There are as many stores as words.
+  expect_of_ptx(faulty, "and.b32 %r2, %r1, -5; st.shared.u32 [%r2], 1;" + copy_out);
+}
+
+TEST(Screen, MarksARowThatCrossesAPage) {
+  // The first store puts the next page's marks elsewhere.
+  const std::string row =
+      "@%p0 st.u32 [%x+8000], 1; @%p0 ld.u32 %r0, [%x+8000]; st.u32 [%rd0+4064], %t;";
+  expect_of_ptx(cleared, row + "bar.sync 0; ld.u32 %r0, [%rd0+4096];");
+  expect_of_ptx(faulty, "@%p0 ld.u32 %r0, [%x+4096];" + row);
+}
+
+TEST(Screen, DoubtsACopyFromMemoryThatMayChange) {
+  expect_of_ptx(faulty,
+                "cp.async.ca.shared.global [%r1], [%rd0], 4; st.u32 [%rd0], 9; cp.async.wait_all;");
+}
+
+TEST(Screen, HoldsAKernelToItsViews) {
+  auto whole = iota<int>({40});
+  auto view = whole.view({32}, {1}, 4);
+  auto y = empty<int>({32});
+  const auto kernel = [](const std::string& body) {
+    return opencl("kernel void k(global int* x, global int* y) { int i = get_local_id(0);" + body +
+                  "}");
+  };
+  const Launch launch{.block = 32};
+  expect(cleared, kernel("y[i] = x[i];")(launch, in(view), out(y)));
+  expect(faulty, kernel("y[i] = x[i + 1];")(launch, in(view), out(y)));
+  expect(cleared, kernel("y[i] = x[i] = 1;")(launch, inout(view), out(y)));
+  expect(faulty, kernel("y[i] = x[i + 1] = 1;")(launch, inout(view), out(y)));
+}
+
 // Marks have room for 65,536 barriers.
 TEST(Screen, KeepsItsMarksWhenItsClockStartsAgain) {
   const auto after_barriers = [](const std::string& ending) {
@@ -93,12 +166,12 @@ Call add_floats(const Launch& launch, int rounds, int idle_steps) {
   const Kernel kernel = ptx(R"(
       mov.u32 %r1, %ctaid.x; mad.lo.u32 %r1, %r1, 1000, %t; mov.u32 %r2, 0;
       again: mad.lo.u32 %r1, %r1, 1664525, 1013904223; cvt.rn.f32.s32 %f0, %r1;
-      red.global.add.f32 [%x], %f0;
+      mov.u32 %r4, %laneid; mad.wide.u32 %rd0, %r4, 4, %x; red.global.add.f32 [%rd0], %f0;
       mov.u32 %r3, 0; idle: add.u32 %r3, %r3, 1; setp.lt.u32 %p0, %r3, )" +
                             std::to_string(idle_steps) + R"(; @%p0 bra idle;
       add.u32 %r2, %r2, 1; setp.lt.u32 %p0, %r2, )" +
                             std::to_string(rounds) + "; @%p0 bra again;");
-  auto sum = zeros<float>({1});
+  auto sum = zeros<float>({32});
   return kernel(launch, inout(sum), nullptr);
 }
 
