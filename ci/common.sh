@@ -15,6 +15,12 @@ build_target() {
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
 }
 
+# python_tools REQUIREMENT... installs them in the virtual environment $build-python.
+python_tools() {
+  [[ -x $build-python/bin/pip ]] || python3 -m venv "$build-python"
+  "$build-python/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
 # run_tests FOLDER [CTEST_OPTION...]. The set-up installed PoCL and lavapipe, so their absence is a fault.
 run_tests() {
   [[ -n ${KC_BACKENDS:-} ]] || export KC_REQUIRE=${KC_REQUIRE-cpu,opencl,vulkan}
