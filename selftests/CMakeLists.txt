@@ -20,6 +20,10 @@ function(kc_add_selftest name)
                        PROPERTIES ENVIRONMENT ${kc_test_environment})
 endfunction()
 
+add_library(simd_limit MODULE support/simd_limit.cpp)
+kc_own_target(simd_limit)
+target_link_libraries(simd_limit PRIVATE hwy::hwy)
+
 add_subdirectory(core)
 add_subdirectory(ptx)
 add_subdirectory(compile)

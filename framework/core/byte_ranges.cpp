@@ -29,6 +29,15 @@ Layout in_storage_order(const Layout& layout) {
   return ordered;
 }
 
+ByteRanges bytes_of_regions(const Invocation& invocation, std::size_t buffer, bool are_inputs) {
+  ByteRanges ranges;
+  for (const Region& region : invocation.regions) {
+    if (region.buffer != buffer || (region.direction == Direction::in) != are_inputs) continue;
+    std::ranges::copy(bytes_of(region.layout, region.type), std::back_inserter(ranges));
+  }
+  return merged(std::move(ranges));
+}
+
 }  // namespace
 
 ByteRanges merged(ByteRanges ranges) {
@@ -53,6 +62,14 @@ ByteRanges bytes_of(const Layout& layout, ElementType type) {
     ranges.push_back({run.position * type.size, (run.position + run.length) * type.size});
   });
   return merged(std::move(ranges));
+}
+
+ByteRanges writable_bytes(const Invocation& invocation, std::size_t buffer) {
+  return bytes_of_regions(invocation, buffer, false);
+}
+
+ByteRanges input_bytes(const Invocation& invocation, std::size_t buffer) {
+  return bytes_of_regions(invocation, buffer, true);
 }
 
 ByteRanges subtract(const ByteRanges& ranges, const ByteRanges& holes) {

@@ -14,6 +14,11 @@ ByteRanges merged(ByteRanges ranges);
 /// The bytes of the storage that the included elements occupy.
 ByteRanges bytes_of(const Layout& layout, ElementType type);
 
+/// The bytes of `buffer` that the kernel may write.
+ByteRanges writable_bytes(const Invocation& invocation, std::size_t buffer);
+/// Those of its `in` regions.
+ByteRanges input_bytes(const Invocation& invocation, std::size_t buffer);
+
 /// Both must be merged already.
 ByteRanges subtract(const ByteRanges& ranges, const ByteRanges& holes);
 

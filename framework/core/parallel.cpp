@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 #include "framework/core/float_environment.h"
@@ -29,7 +30,11 @@ class Pool {
   void share(int helpers, const std::function<void()>& work) {
     Job job{work};
     std::unique_lock lock(mutex_);
-    for (; threads_ < helpers; ++threads_) std::thread(&Pool::help, this).detach();
+    try {
+      for (; threads_ < helpers; ++threads_) std::thread(&Pool::help, this).detach();
+    } catch (const std::system_error&) {
+      helpers = threads_;  // A container may allow no more.
+    }
     openings_.insert(openings_.end(), helpers, &job);
     has_openings_ = true;
     lock.unlock();

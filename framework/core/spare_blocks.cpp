@@ -1,6 +1,7 @@
 #include "framework/core/spare_blocks.h"
 
 #include <malloc.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -58,10 +59,13 @@ class Spares {
   std::size_t bytes_ = 0;
 };
 
-// Never destroyed, since a static tensor may outlive it.
+// Never destroyed, since a static tensor may outlive it. A forked child may find it locked.
 Spares& spares() {
-  static auto* const all = new Spares;
-  return *all;
+  static Spares* current = [] {
+    pthread_atfork(nullptr, nullptr, [] { current = new Spares; });
+    return new Spares;
+  }();
+  return *current;
 }
 
 }  // namespace

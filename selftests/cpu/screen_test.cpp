@@ -149,6 +149,19 @@ TEST(Screen, HoldsAKernelToItsViews) {
   expect(faulty, kernel("y[i] = x[i + 1];")(launch, in(view), out(y)));
   expect(cleared, kernel("y[i] = x[i] = 1;")(launch, inout(view), out(y)));
   expect(faulty, kernel("y[i] = x[i + 1] = 1;")(launch, inout(view), out(y)));
+
+  auto nothing = whole.view({0}, {1}, 4);
+  const Call past_the_end = kernel("y[i] = x[i] = 1;")(launch, out(nothing), out(y));
+  expect(faulty, past_the_end);
+  EXPECT_THAT(try_run(past_the_end).findings,
+              IsOnly(FindingKind::out_of_bounds, "outside the view"));
+}
+
+TEST(Screen, GivesWayWhereTheFullChecksDoWithUndefinedValuesAbout) {
+  expect_of_ptx(cleared, R"(mov.u32 %r2, 0; mov.u32 %r5, 0;
+      again: ld.shared.u32 %r3, [s]; atom.global.add.u32 %r4, [%x+4096], 1;
+      mad.lo.u32 %r5, %r5, 31, %r4; add.u32 %r2, %r2, 1; setp.lt.u32 %p0, %r2, 40000; @%p0 bra again;
+      st.global.u32 [%rd0], %r5;)");
 }
 
 // Marks have room for 65,536 barriers.

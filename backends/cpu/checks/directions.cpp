@@ -13,23 +13,22 @@ DirectionCheck::DirectionCheck(const Machine& machine, Report& report)
       names_(report.names()),
       first_buffer_(machine.code().variables_in(Space::global).size()) {
   for (const Array& array : machine.device_arrays(Space::global).subspan(first_buffer_)) {
+    const Invocation& invocation = names_.invocation();
+    const std::size_t index = buffers_.size();
     Buffer& buffer = buffers_.emplace_back();
-    ByteRanges writable;
-    ByteRanges readable;
-    for (const Region& region : names_.invocation().regions) {
-      if (region.buffer + 1 != buffers_.size()) continue;
-      std::ranges::copy(
-          bytes_of(region.layout, region.type),
-          std::back_inserter(region.direction == Direction::in ? readable : writable));
-      if (region.direction == Direction::out) buffer.written = ByteSet(array.size);
+    if (std::ranges::any_of(invocation.regions, [&](const Region& region) {
+          return region.buffer == index && region.direction == Direction::out;
+        })) {
+      buffer.written = ByteSet(array.size);
     }
-    writable = merged(std::move(writable));
+    const ByteRanges writable = writable_bytes(invocation, index);
     buffer.is_all_writable = total_size(writable) == array.size;
-    if (buffer.is_all_writable || writable.empty()) continue;
+    if (buffer.is_all_writable || !invocation.writes(index)) continue;
     buffer.writable = ByteSet(array.size);
     for (const auto& [begin, end] : writable) buffer.writable.insert(begin, end);
     buffer.readable = ByteSet(array.size);
-    for (const auto& [begin, end] : readable) buffer.readable.insert(begin, end);
+    for (const auto& [begin, end] : input_bytes(invocation, index))
+      buffer.readable.insert(begin, end);
   }
 }
 

@@ -19,7 +19,7 @@ class DirectionCheck : public Observer {
  private:
   struct Buffer {
     bool is_all_writable = false;
-    ByteSet writable;  ///< Unset when all or none of it is.
+    ByteSet writable;  ///< Unset when all of it is, or it is only an input.
     ByteSet readable;  ///< The `in` regions, where `writable` is set.
     ByteSet written;   ///< Set only when it has an `out` region.
     std::optional<std::uint32_t> store_site;

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "backends/cpu/decode/emitter.h"
+#include "backends/cpu/decode/simplify.h"
 
 namespace kc::cpu {
 namespace {
@@ -78,12 +79,9 @@ class Shortener {
       BasicBlock reversed;
       reversed.reserve(block->size());
       for (auto each = block->rbegin(); each != block->rend(); ++each) {
-        if (is_unread(*each)) {
-          count_uses(*each, -1);
-        } else if (const char* const name = narrower_name(*each)) {
+        if (const char* const name = narrower_name(*each)) {
           count_uses(*each, -1);
           BasicBlock replacement = narrowed(*each, name);
-          for (const Register input : each->info.inputs) ++uses_[input.slot].reads;
           std::move(replacement.rbegin(), replacement.rend(), std::back_inserter(reversed));
         } else {
           reversed.push_back(std::move(*each));
@@ -121,7 +119,6 @@ class Shortener {
  private:
   struct Uses {
     int writes = 0;
-    int reads = 0;
     int whole_reads = 0;
   };
 
@@ -131,7 +128,6 @@ class Shortener {
     for (const Register output : instruction.info.outputs) uses_[output.slot].writes += change;
     bool is_whole = instruction.op.run != truncate_ && !has_wide_shared_address(instruction);
     for (const Register input : instruction.info.inputs) {
-      uses_[input.slot].reads += change;
       uses_[input.slot].whole_reads += std::exchange(is_whole, true) ? change : 0;
     }
   }
@@ -144,12 +140,6 @@ class Shortener {
     const std::optional<Preset>& preset = pool_.preset_of(number);
     if (!preset || preset->kind != Preset::Kind::literal) return std::nullopt;
     return preset->value;
-  }
-
-  bool is_unread(const Instruction& instruction) {
-    return instruction.info.role == Role::compute &&
-           !pool_.is_pinned(instruction.info.outputs[0]) &&
-           uses_[instruction.info.outputs[0].slot].reads == 0;
   }
 
   /// Null unless only the lower half of the result is read, and a narrow row computes that.
@@ -246,6 +236,7 @@ class Shortener {
 void shorten_index_arithmetic(Routine& routine, const Table& table, RegisterPool& pool) {
   Shortener shortener(table, pool);
   for (BasicBlock& block : routine.blocks) shortener.unmask_extensions(block);
+  remove_unread_results(routine, pool);
   shortener.narrow(routine);
   for (BasicBlock& block : routine.blocks) shortener.fuse(block);
 }

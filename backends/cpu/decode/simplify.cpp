@@ -16,6 +16,8 @@ void erase_marked(Routine& routine) {
   }
 }
 
+}  // namespace
+
 void remove_unread_results(Routine& routine, const RegisterPool& pool) {
   std::vector<int> reads(pool.count() - routine.first_register);
   const auto count_reads = [&](const Instruction& instruction, int change) {
@@ -37,8 +39,6 @@ void remove_unread_results(Routine& routine, const RegisterPool& pool) {
   }
   erase_marked(routine);
 }
-
-}  // namespace
 
 std::uint32_t Simplifier::hoist(const Instruction& instruction) {
   const Op& op = instruction.op;

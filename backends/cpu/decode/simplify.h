@@ -8,6 +8,9 @@
 
 namespace kc::cpu {
 
+/// Removes the computations whose results nothing reads.
+void remove_unread_results(Routine& routine, const RegisterPool& pool);
+
 /// Takes out of routines what they need not do for every block.
 class Simplifier {
  public:

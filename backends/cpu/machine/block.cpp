@@ -95,7 +95,7 @@ Block::Block(Machine& machine, std::size_t seat_number)
       storage_(footprint(machine.code(), machine.setup())) {
   const Code& code = machine.code();
   const Setup& setup = machine.setup();
-  // Undefined values must be the same in every run.
+  // In the full checks, undefined values must be the same in every run.
   std::memset(storage_.data(), 0, storage_.size());
   std::byte* next = storage_.data();
 

@@ -96,6 +96,13 @@ struct alignas(64) Warp {
   /// For a jump that meets another path, passes one, or ends the turn.
   const Op* leave_for(const Op& from, const Op* to);
 
+  /// Counts what a check has cost. The turn grows by as much, so that the screen, whose checks cost
+  /// less, has the same schedule.
+  void charge(std::uint64_t cost) {
+    work += cost;
+    if (deadline != 0) deadline += cost;
+  }
+
   void note_loop(const Op& from, const Op* to) {
     if (loop_end != nullptr && &from <= loop_end) return;
     loop_start = to;

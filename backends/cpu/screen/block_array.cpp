@@ -30,20 +30,37 @@ void fit_granules(BlockArray& array, U32 size) {
   if (array.marks_all) array.reads.resize(count);
 }
 
-// Calls `visit(marker, granules, writes, reads, so_far)`, where `so_far` ends with their access.
+/// One warp's part in a gang's access.
+struct Turn {
+  Marker marker;
+  Mark* writes;
+  Mark* reads;                     ///< Null unless the array marks all.
+  std::span<const Access> so_far;  ///< Ends with the warp's own.
+
+  HWY_INLINE std::size_t index() const { return so_far.size() - 1; }
+};
+
+// Calls `visit(const Turn&, const Granules&)`. No mark can alias the copy of the clock.
 template <class Visit>
-HWY_INLINE void for_each_vector_of_gang(BlockArray& array, const MarkClock clock, Warp& lead,
-                                        std::span<const Access> accesses, Visit visit) {
+HWY_INLINE void for_each_turn(BlockArray& array, const MarkClock clock, Warp& lead,
+                              std::span<const Access> accesses, Visit visit) {
   const int shift = array.shift;
   Mark* const reads = array.marks_all ? array.reads.data() : nullptr;
   const Warp* warp = &lead;
   for (std::size_t i = 0; i < accesses.size(); ++i, warp = warp->follower) {
-    const Marker marker(clock, *warp);
-    Mark* const writes = array.writes.data() + (accesses[i].base >> shift);
-    for_each_vector(accesses[i], shift, [&](const Granules& granules) HWY_ATTR {
-      visit(marker, granules, writes, reads, accesses.first(i + 1));
-    });
+    const Turn turn{Marker(clock, *warp), array.writes.data() + (accesses[i].base >> shift), reads,
+                    accesses.first(i + 1)};
+    for_each_vector(accesses[i], shift,
+                    [&](const Granules& granules) HWY_ATTR { visit(turn, granules); });
   }
+}
+
+// The active granules that some lanes of the warp touch.
+HWY_INLINE LaneMask granules_of(const Granules& granules, LaneMask lanes) {
+  const Tag<U32> d;
+  if (lanes == 0) return 0;
+  return granules.active &
+         lane_mask(d, hn::TestBit(hn::Set(d, lanes) >> granules.owners, hn::Set(d, 1)), 0);
 }
 
 // The lanes of the warp that touch some of the granules.
@@ -64,21 +81,19 @@ HWY_FLATTEN bool read(BlockArray& array, const MarkClock& clock, Warp& lead,
     return false;
   }
   bool has_undefined = false;
-  for_each_vector_of_gang(array, clock, lead, accesses,
-                          [&](const Marker& marker, const Granules& granules, const Mark* writes,
-                              Mark* reads, std::span<const Access> so_far) HWY_ATTR {
-                            if (looks_at_writes) {
-                              const MarkVector written = load_marks(writes, granules);
-                              marker.require_after(granules, written);
-                              if (const LaneMask some = marker.undefined(granules, written);
-                                  some != 0) [[unlikely]] {
-                                undefined[so_far.size() - 1] |= owners_of(granules, some);
-                                has_undefined = true;
-                              }
-                            }
-                            if (reads != nullptr)
-                              marker.mark_read(reads, granules, load_marks(reads, granules));
-                          });
+  const auto visit = [&](const Turn& turn, const Granules& granules) HWY_ATTR {
+    const auto& [marker, writes, reads, so_far] = turn;
+    if (looks_at_writes) {
+      const MarkVector written = load_marks(writes, granules);
+      marker.require_after(granules, written);
+      if (const LaneMask some = marker.undefined(granules, written); some != 0) [[unlikely]] {
+        undefined[turn.index()] |= owners_of(granules, some);
+        has_undefined = true;
+      }
+    }
+    if (reads != nullptr) marker.mark_read(reads, granules, load_marks(reads, granules));
+  };
+  for_each_turn(array, clock, lead, accesses, visit);
   return has_undefined;
 }
 
@@ -89,47 +104,39 @@ HWY_FLATTEN void write(BlockArray& array, const MarkClock& clock, Warp& lead,
   const int shift = array.shift;
   const bool is_async = accesses.front().op->info->is_async;
   std::size_t defined = array.defined;
-  for_each_vector_of_gang(
-      array, clock, lead, accesses,
-      [&](const Marker& marker, const Granules& granules, Mark* writes, const Mark* reads,
-          std::span<const Access> so_far) HWY_ATTR {
-        if (reads != nullptr) marker.require_after(granules, load_marks(reads, granules));
-        const MarkVector old = load_marks(writes, granules);
-        const LaneMask was_undefined = marker.undefined(granules, old);
-        const LaneMask lanes = undefined[so_far.size() - 1];
-        if (is_async) [[unlikely]] {
-          marker.require_after(granules, old);
-          if (lanes != 0 || store_marks(writes, granules, old, splat(kUnsettled)) != 0)
-            throw Doubt{};
-          defined -= std::popcount(granules.active & ~was_undefined);
-          return;
-        }
-        const Tag<U32> d;
-        const LaneMask is_undefined =
-            lanes == 0
-                ? 0
-                : granules.active &
-                      lane_mask(d, hn::TestBit(hn::Set(d, lanes) >> granules.owners, hn::Set(d, 1)),
-                                0);
-        const LaneMask repeated =
-            marker.mark_write(writes, granules, old, so_far, granules.indices, shift, is_undefined);
-        defined += std::popcount(was_undefined & ~repeated);
-        defined -= std::popcount(is_undefined);
-      });
+  const auto visit = [&](const Turn& turn, const Granules& granules) HWY_ATTR {
+    const auto& [marker, writes, reads, so_far] = turn;
+    if (reads != nullptr) marker.require_after(granules, load_marks(reads, granules));
+    const MarkVector old = load_marks(writes, granules);
+    const LaneMask was_undefined = marker.undefined(granules, old);
+    const LaneMask is_undefined = granules_of(granules, undefined[turn.index()]);
+    if (is_async) [[unlikely]] {
+      marker.require_after(granules, old);
+      if ((is_undefined | store_marks(writes, granules, old, splat(kUnsettled))) != 0)
+        throw Doubt{};
+      defined -= std::popcount(granules.active & ~was_undefined);
+      return;
+    }
+    const LaneMask repeated =
+        marker.mark_write(writes, granules, old, so_far, granules.indices, shift, is_undefined);
+    defined += std::popcount(was_undefined & ~repeated);
+    defined -= std::popcount(is_undefined);
+  };
+  for_each_turn(array, clock, lead, accesses, visit);
   array.defined = defined;
 }
 
 void land(BlockArray& array, const MarkClock& clock, Warp& warp, const Access& store) {
   array.is_written = true;
   array.memory->has_quiet_loads = false;
-  for_each_vector_of_gang(array, clock, warp, {&store, 1},
-                          [&](const Marker& marker, const Granules& granules, Mark* writes,
-                              const Mark*, std::span<const Access>) HWY_ATTR {
-                            marker.mark_landing(writes, granules);
-                            array.defined += std::popcount(granules.active);
-                          });
+  const auto visit = [&](const Turn& turn, const Granules& granules) HWY_ATTR {
+    turn.marker.mark_landing(turn.writes, granules);
+    array.defined += std::popcount(granules.active);
+  };
+  for_each_turn(array, clock, warp, {&store, 1}, visit);
 }
 
+// An update that is narrower than its granule stands for all of it.
 HWY_FLATTEN void update(BlockArray& array, const MarkClock& clock, Warp& lead,
                         std::span<const Access> accesses) {
   if (array.is_private) throw Doubt{};
@@ -139,15 +146,14 @@ HWY_FLATTEN void update(BlockArray& array, const MarkClock& clock, Warp& lead,
     return;
   }
   array.is_written = true;
-  for_each_vector_of_gang(array, clock, lead, accesses,
-                          [&](const Marker& marker, const Granules& granules, Mark* writes,
-                              const Mark* reads, std::span<const Access>) HWY_ATTR {
-                            if (reads != nullptr)
-                              marker.require_before_barrier(granules, load_marks(reads, granules));
-                            const MarkVector old = load_marks(writes, granules);
-                            if (marker.undefined(granules, old) != 0) throw Doubt{};
-                            marker.mark_update(writes, granules, old);
-                          });
+  const auto visit = [&](const Turn& turn, const Granules& granules) HWY_ATTR {
+    const auto& [marker, writes, reads, so_far] = turn;
+    if (reads != nullptr) marker.require_before_barrier(granules, load_marks(reads, granules));
+    const MarkVector old = load_marks(writes, granules);
+    if (marker.undefined(granules, old) != 0) throw Doubt{};
+    marker.mark_update(writes, granules, old);
+  };
+  for_each_turn(array, clock, lead, accesses, visit);
 }
 
 bool screen(BlockArray& array, const MarkClock& clock, Warp& lead, std::span<const Access> accesses,
@@ -161,7 +167,6 @@ bool screen(BlockArray& array, const MarkClock& clock, Warp& lead, std::span<con
   if (role == Role::store) {
     write(array, clock, lead, accesses, undefined);
   } else {
-    // An update that is narrower than its granule stands for all of it.
     update(array, clock, lead, accesses);
   }
   return false;

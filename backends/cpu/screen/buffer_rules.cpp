@@ -36,19 +36,16 @@ BufferRules::BufferRules(const Call& call, const Invocation& invocation, std::si
     : BufferRules(call.buffers[buffer].contents->size(), narrowest_write) {
   if (!invocation.uses(buffer)) return;
   const ByteRanges defined = defined_bytes(call, invocation, buffer);
-  ByteRanges writable;
+  const ByteRanges writable = writable_bytes(invocation, buffer);
   for (const Region& region : invocation.regions) {
-    if (region.buffer != buffer || region.direction == Direction::in) continue;
-    std::ranges::copy(bytes_of(region.layout, region.type), std::back_inserter(writable));
-    if (region.direction != Direction::out) continue;
+    if (region.buffer != buffer || region.direction != Direction::out) continue;
     outputs_.push_back(&region);
     needs_no_contents_ |= defined.empty() && region.padding.empty() &&
                           total_size(bytes_of(region.layout, region.type)) == size_;
   }
-  writable = merged(std::move(writable));
 
   const bool is_all_defined = total_size(defined) == size_;
-  const bool is_partly_writable = !writable.empty() && total_size(writable) != size_;
+  const bool is_partly_writable = invocation.writes(buffer) && total_size(writable) != size_;
   // No granule may be partly defined or partly writable.
   std::size_t edges = narrowest_write;
   for (const auto& [begin, end] : defined) edges |= is_all_defined ? 0 : begin | end;

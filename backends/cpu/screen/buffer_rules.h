@@ -47,7 +47,7 @@ class BufferRules {
   int shift_;
   bool needs_no_contents_ = false;
   BitSet defined_;
-  BitSet writable_;  ///< Unset when all or none of it is.
+  BitSet writable_;  ///< Unset when all of it is, or its array is read-only.
   std::vector<const Region*> outputs_;
 };
 

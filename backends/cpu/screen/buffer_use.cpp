@@ -30,11 +30,8 @@ HWY_INLINE void note_progress(const BufferUse& use, Warp& warp, bool has_new) {
   warp.has_progressed |= has_new && use.rules->has_outputs();
 }
 
-HWY_INLINE bool repeats(const BufferUse::Read& read, const Access& access, const MarkClock& clock) {
-  if (read.block_start != clock.block_start() || read.size != access.size ||
-      (access.lanes & ~read.lanes) != 0) {
-    return false;
-  }
+HWY_INLINE bool repeats(const BufferUse::Read& read, const Access& access) {
+  if (read.size != access.size || (access.lanes & ~read.lanes) != 0) return false;
   if (read.is_contiguous) {
     // A lone lane counts as uniform.
     const int lead = first_lane(access.lanes);
@@ -49,7 +46,18 @@ HWY_INLINE bool repeats(const BufferUse::Read& read, const Access& access, const
   return read.base == access.base && (access.lanes & ~same) == 0;
 }
 
-HWY_INLINE void remember(BufferUse::Read& read, const Access& access, const MarkClock& clock) {
+HWY_INLINE bool repeats(const BufferUse::Reads& reads, const Access& access,
+                        const MarkClock& clock) {
+  for (std::size_t age = 1; age <= reads.ring.size(); ++age) {
+    const BufferUse::Read& read = reads.ring[(reads.count - age) % reads.ring.size()];
+    if (read.block_start != clock.block_start()) break;
+    if (repeats(read, access)) return true;
+  }
+  return false;
+}
+
+HWY_INLINE void remember(BufferUse::Reads& reads, const Access& access, const MarkClock& clock) {
+  BufferUse::Read& read = reads.ring[reads.count++ % reads.ring.size()];
   read.block_start = clock.block_start();
   read.lanes = access.lanes;
   read.size = access.size;

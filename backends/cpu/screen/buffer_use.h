@@ -13,7 +13,6 @@ namespace kc::cpu {
 /// In most kernels, a granule is only read, or written once, or belongs to the one thread that
 /// reads it and then writes it back. Until that fails for an array, it needs no marks.
 struct BufferUse {
-  /// A warp's latest read.
   struct Read {
     Mark block_start = 0;
     LaneMask lanes = 0;
@@ -21,6 +20,12 @@ struct BufferUse {
     bool is_contiguous = false;
     std::uint64_t base = 0;          ///< If contiguous, with its start.
     PerLane<std::uint32_t> offsets;  ///< If not.
+  };
+
+  /// A warp's latest few, since loops are unrolled.
+  struct Reads {
+    std::array<Read, 4> ring;
+    std::size_t count = 0;
   };
 
   BufferUse(const BufferRules& buffer_rules, Lessons::OfArray& array_lessons)
@@ -34,7 +39,7 @@ struct BufferUse {
   Touched touched;
 
   MarkPages pages;
-  std::vector<Read> latest_reads;  ///< By warp.
+  std::vector<Reads> latest_reads;  ///< By warp.
   bool has_granule_read_twice = false;
 };
 

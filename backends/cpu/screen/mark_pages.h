@@ -11,10 +11,11 @@ namespace kc::cpu {
 /// them over, so they stay in cache however large the array is.
 class MarkPages {
  public:
-  static constexpr std::size_t kGranules = 1024;
+  static constexpr std::size_t kGranules = 128;
 
   MarkPages() = default;
-  explicit MarkPages(std::size_t granules) : starts_(granules / kGranules + 1) {}
+  explicit MarkPages(std::size_t granules)
+      : page_count_(granules / kGranules + 1), starts_(page_count_) {}
 
   /// Where the granule's marks are. It may move them all. Throws `Doubt` when there are too many.
   std::uint32_t place_of(std::size_t granule) {
@@ -31,6 +32,7 @@ class MarkPages {
  private:
   std::uint32_t add_page(std::size_t page);
 
+  std::size_t page_count_ = 0;
   ZeroedArray<std::uint32_t> starts_;  ///< By page, plus one.
   std::vector<std::size_t> pages_;
 };

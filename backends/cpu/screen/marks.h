@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -64,7 +63,7 @@ class Marks {
   std::size_t size() const { return size_; }
   Mark* data() { return marks_.data() + kMargin; }
   void resize(std::size_t size) { marks_.resize((size_ = size) + 2 * kMargin); }
-  void clear() { std::ranges::fill(marks_, 0); }
+  void reserve(std::size_t size) { marks_.reserve(size + 2 * kMargin); }
   void rewind(const MarkClock& clock) {
     for (Mark& mark : marks_) mark = clock.rewound(mark);
   }

@@ -57,8 +57,8 @@ std::optional<ScreenPlan> ScreenPlan::of(const Code& code) {
                   .allows_lockstep = shared.commute && !global.are_read,
                   .allows_deferring = !global.are_read};
   for (const Op& op : code.ops) {
+    plan.has_copies |= op.info->is_async;
     const bool writes = op.info->role == Role::store || op.info->role == Role::atomic;
-    // A buffer that stands for a constant variable is global too, but is never written that way.
     if (writes && may_be_in(Space::global, op))
       plan.narrowest_global_write = std::min<std::uint32_t>(plan.narrowest_global_write, op.size);
   }

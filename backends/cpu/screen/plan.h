@@ -18,6 +18,8 @@ struct ScreenPlan {
   bool allows_lockstep = true;
   /// Nothing uses what its atomics on global memory return, so they can be applied later.
   bool allows_deferring = true;
+  /// An analysis gathers the parts of a short copy, for which one warp must make them in a row.
+  bool has_copies = false;
   /// The bytes of its narrowest store or atomic that may be in global memory.
   std::uint32_t narrowest_global_write = 16;
 };

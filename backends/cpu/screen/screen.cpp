@@ -135,7 +135,8 @@ std::optional<Cleared> Screen::run(const Request& request) const {
     }
     cleared.memory->freeze();
     cleared.setup_ms += setting_up.elapsed_ms();
-    const bool takes_turns = lessons_.needs_turns;
+    const bool takes_turns =
+        lessons_.needs_turns || (plan_->has_copies && request.setup.options.analyzes_memory);
     BlockQueue queue(request.setup, plan_->order_matters);
     const Attempt attempt{code_,
                           request.setup,

@@ -19,7 +19,7 @@ void UpdateLog::add(const Warp& warp, const Access& access) {
     updates.push_back({info.update, access.array->data + access.offset_of(lane),
                        warp.value(info.inputs[1], lane)});
   }
-  if (by_warp_.empty()) return end_phase();
+  if (by_warp_.empty()) return flush_if_long();
   unsorted_ += std::popcount(access.lanes);
   if (unsorted_ < BlockQueue::kMostUpdates) return;
   lessons_.needs_turns = true;
@@ -33,6 +33,10 @@ void UpdateLog::end_phase() {
       by_warp_[warp].clear();
     }
   }
+  flush_if_long();
+}
+
+void UpdateLog::flush_if_long() {
   if (batch_.updates.size() >= BlockQueue::kMostUpdates) queue_.flush(batch_);
 }
 

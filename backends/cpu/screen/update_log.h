@@ -18,6 +18,8 @@ class UpdateLog {
   void end_phase();
 
  private:
+  void flush_if_long();
+
   const Machine& machine_;
   BlockQueue& queue_;
   BlockQueue::Batch& batch_;

@@ -56,7 +56,7 @@ void DefinednessCheck::on_access(Warp& warp, const Access& access) {
   } else {
     update(warp, access, *memory);
   }
-  if (dirty != 0) warp.work += kCostOfFollowing;
+  if (dirty != 0) warp.charge(kCostOfFollowing);
   warp.is_watched = !registers_of(warp).is_clean();
 }
 

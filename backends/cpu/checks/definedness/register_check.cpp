@@ -78,8 +78,8 @@ void RegisterCheck::step_collective(const Warp& warp, const Op& op) {
 void RegisterCheck::on_step(Warp& warp, const Op& op) {
   RegisterShadow& registers = registers_of(warp);
   const OpInfo& info = *op.info;
-  warp.work +=
-      (dirty_inputs(op, registers) & warp.active) != 0 ? kCostOfFollowing : kCostOfWatching;
+  warp.charge((dirty_inputs(op, registers) & warp.active) != 0 ? kCostOfFollowing
+                                                               : kCostOfWatching);
   switch (info.role) {
     case Role::compute:
     case Role::divide:

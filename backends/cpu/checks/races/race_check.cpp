@@ -16,10 +16,6 @@ std::uint64_t channel_of(const Access& access, int lane) {
   return offset + ((word >> mbarrier::kPhaseBit) ^ (access.op->info->role == Role::load ? 1 : 0));
 }
 
-}  // namespace
-
-namespace {
-
 // What following synchronisation takes from the instruction budget.
 constexpr std::uint64_t kCostOfLane = 4;
 
@@ -39,10 +35,13 @@ RaceCheck::RaceCheck(const Machine& machine, Report& report, ReadRecording recor
   Clock::take_steps();  // An earlier launch may have left some.
 }
 
-// Where the screen could have run instead, the turn grows too, so that both have one schedule.
+// The screen runs no kernel with handoffs. Those can cost so much that they must end the turn.
 void RaceCheck::charge(Warp& warp, std::uint64_t cost) const {
-  warp.work += cost;
-  if (!context_.has_handoffs && warp.deadline != 0) warp.deadline += cost;
+  if (context_.has_handoffs) {
+    warp.work += cost;
+  } else {
+    warp.charge(cost);
+  }
 }
 
 void RaceCheck::start_phase(Seat& seat) {
