@@ -13,8 +13,8 @@ namespace {
 
 class CpuExecutable : public Executable {
  public:
-  CpuExecutable(std::shared_ptr<const PtxKernel> kernel, Code code)
-      : kernel_(std::move(kernel)), launcher_(std::move(code)) {}
+  CpuExecutable(std::shared_ptr<const PtxKernel> kernel, Code code, bool screens)
+      : kernel_(std::move(kernel)), launcher_(std::move(code), screens) {}
 
   const Signature& signature() const override { return kernel_->signature; }
   Execution launch(const Call& call, const Invocation& invocation, const RunOptions& options,
@@ -32,6 +32,8 @@ class CpuExecutable : public Executable {
 
 class CpuDevice : public Device {
  public:
+  explicit CpuDevice(bool screens) : screens_(screens) {}
+
   const DeviceInfo& info() const override { return info_; }
 
   std::shared_ptr<const Executable> load(const Program& program) override {
@@ -44,7 +46,8 @@ class CpuDevice : public Device {
         module_ = prepare_module(kernel->ptx, path);
         module_text_ = kernel->module_text;
       }
-      executable = std::make_shared<CpuExecutable>(kernel, decode(module_, *kernel, path, table_));
+      executable =
+          std::make_shared<CpuExecutable>(kernel, decode(module_, *kernel, path, table_), screens_);
     }
     return executable;
   }
@@ -78,6 +81,7 @@ class CpuDevice : public Device {
                    .features = {Feature::f16, Feature::f64, Feature::i64, Feature::atomics_64,
                                 Feature::float_atomics, Feature::sub_groups, Feature::tensor_cores,
                                 Feature::images, Feature::stored_pointers}};
+  bool screens_;
   Table table_ = make_table();
   std::mutex mutex_;
   // The latest module, since its other kernels are likely to come next.
@@ -90,8 +94,10 @@ class CpuDevice : public Device {
 
 std::vector<std::unique_ptr<Device>> open_devices() {
   std::vector<std::unique_ptr<Device>> devices;
-  devices.push_back(std::make_unique<CpuDevice>());
+  devices.push_back(std::make_unique<CpuDevice>(true));
   return devices;
 }
+
+std::unique_ptr<Device> open_without_screen() { return std::make_unique<CpuDevice>(false); }
 
 }  // namespace kc::cpu

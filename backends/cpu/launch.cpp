@@ -190,7 +190,7 @@ Execution Launcher::launch(const Call& call, const Invocation& invocation,
 std::optional<Execution> Launcher::screen(const Call& call, const Invocation& invocation,
                                           const RunOptions& options, Handover* handover,
                                           int shards) const {
-  if (options.trace || is_contested(handover) ||
+  if (!screens_ || options.trace || is_contested(handover) ||
       (options.logs_contention && screen_.order_may_matter())) {
     return std::nullopt;
   }

@@ -24,7 +24,8 @@ struct Handover {
 /// doubt.
 class Launcher {
  public:
-  explicit Launcher(Code code) : code_(std::move(code)), screen_(code_) {}
+  explicit Launcher(Code code, bool screens = true)
+      : code_(std::move(code)), screen_(code_), screens_(screens) {}
 
   Execution launch(const Call& call, const Invocation& invocation, const RunOptions& options,
                    Handover* handover = nullptr) const;
@@ -42,6 +43,7 @@ class Launcher {
  private:
   Code code_;
   Screen screen_;
+  bool screens_;
   /// Saves later launches a false start. It changes no result.
   mutable std::atomic<bool> logs_reads_ = false;
 };

@@ -20,7 +20,7 @@ target_link_libraries(scaling_speed PRIVATE benchmark_workloads)
 
 # Only that they work: no test judges a time.
 add_test(NAME Benchmark.RunsEveryContender COMMAND compare_speed --smoke --kernels saxpy,reduce)
-add_test(NAME Benchmark.RunsEveryKernel COMMAND compare_speed --smoke --only one-core)
+add_test(NAME Benchmark.RunsEveryKernel COMMAND compare_speed --smoke --only one-core,full-checks)
 add_test(NAME Benchmark.RunsEveryHeldAsideKernel
          COMMAND compare_speed --smoke --only one-core --held-aside)
 add_test(NAME Benchmark.RunsEveryScalingCase COMMAND scaling_speed --smoke)

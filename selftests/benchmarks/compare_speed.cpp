@@ -1,32 +1,26 @@
 // Times cpu beside Oclgrind, PoCL and itself; docs/performance.md has the method.
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
 
 #include "framework/core/fail.h"
+#include "framework/core/parallel.h"
 #include "selftests/benchmarks/compare_tables.h"
 
 namespace kc::benchmarks {
 namespace {
 
 struct Settings {
-  Words only{"cpu", "one-core", "analysis", "pocl", "oclgrind", "memory"};
+  Words only{"cpu", "one-core", "analysis", "full-checks", "pocl", "oclgrind", "memory"};
   Words simd = simd_levels();
   Job job;
   std::string memory_size = "huge";
 
   bool wants(const std::string& part) const { return std::ranges::count(only, part) > 0; }
 };
-
-int usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) fail("cannot count the cores");
-  return CPU_COUNT(&cores);
-}
 
 void require_same_bits(const Job& job, const Column& column, const Column& first,
                        const std::string& what) {
@@ -49,13 +43,13 @@ void compare_times(const std::string& title, const Job& job, const Settings& set
     columns["cpu"] = (is_here ? time_here : time_in_child)("cpu", simd, job);
     if (first.empty()) first = columns["cpu"];
     require_same_bits(job, columns["cpu"], first, simd);
-    for (const char* contender : {"one-core", "analysis"}) {
+    for (const char* contender : {"one-core", "analysis", "full-checks"}) {
       if (!settings.wants(contender)) continue;
       columns[contender] = time_in_child(contender, simd, job);
       require_same_bits(job, columns[contender], first, contender);
     }
     if (settings.wants("pocl")) columns["pocl"] = time_in_child("pocl", simd, job);
-    fmt::print("## {}, {}, {} cores\n\n", title, simd, usable_cores());
+    fmt::print("## {}, {}, {} cores\n\n", title, simd, core_count());
     print_times(job, columns);
   }
 }

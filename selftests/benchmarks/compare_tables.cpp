@@ -36,6 +36,7 @@ constexpr Ratio kRatios[] = {
      .time = &Times::execute_ms,
      .each_target = 1.5},
     {.name = "analysis / plain", .contender = "analysis", .each_target = 3},
+    {.name = "full checks / cpu", .contender = "full-checks"},
 };
 
 struct Sample {
@@ -86,7 +87,9 @@ Cells summary_of(const Ratio& ratio, const std::string& size, std::vector<Sample
           rounded(mean),
           fmt::format("{} ({})", rounded(worst->ratio), worst->kernel),
           target_of(ratio),
-          shortfalls.empty() ? "yes" : fmt::format("no: {}", fmt::join(shortfalls, ", and "))};
+          target_of(ratio).empty() ? ""
+          : shortfalls.empty()     ? "yes"
+                                   : fmt::format("no: {}", fmt::join(shortfalls, ", and "))};
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include <sstream>
 
+#include "backends/cpu/cpu_backend.h"
 #include "framework/core/fail.h"
 
 namespace kc::benchmarks {
@@ -27,7 +28,9 @@ Words launcher_of(const std::string& contender, const std::string& simd) {
 Device& open_device(const std::string& contender, const std::string& simd) {
   if (contender != "pocl" && contender != "oclgrind") {
     if (simd == "avx2") hwy::SetSupportedTargetsForTest(HWY_AVX2);
-    return find_device({"cpu"});
+    if (contender != "full-checks") return find_device({"cpu"});
+    static const std::unique_ptr<Device> unscreened = cpu::open_without_screen();
+    return *unscreened;
   }
   Device& device = find_device({"opencl"});
   const char* mark = contender == "oclgrind" ? "Oclgrind" : simd == "avx2" ? "haswell" : "";

@@ -26,8 +26,8 @@ int extent_of(const Workload& workload, const std::string& size);
 /// Those of "avx512" and "avx2" that this machine has, or else "native".
 Words simd_levels();
 
-// A contender is "cpu", "one-core" or "analysis", which are all the virtual GPU, or else "pocl" or
-// "oclgrind". All but "cpu" and "analysis" need a process that is set up for them.
+// A contender is "cpu", "one-core", "analysis" or "full-checks", which are all the virtual GPU, or
+// else "pocl" or "oclgrind". Those two and "one-core" need a process that is set up for them.
 
 Column time_here(const std::string& contender, const std::string& simd, const Job& job);
 Column time_in_child(const std::string& contender, const std::string& simd, const Job& job);
