@@ -12,11 +12,11 @@
 namespace kc {
 namespace {
 
-constexpr std::size_t kLeastKept = 128 << 10;
+constexpr std::size_t kLeastKept = 32 << 10;
 constexpr std::size_t kMostBytes = 256 << 20;
 // What stays when a new block is needed, and so can add to the program's peak.
 constexpr std::size_t kMostBytesBesideNew = 16 << 20;
-constexpr std::size_t kMostBlocks = 16;
+constexpr std::size_t kMostBlocks = 64;
 
 class Spares {
  public:

@@ -9,7 +9,7 @@ namespace kc {
 /// Null if none fits closely.
 void* take_spare_block(std::size_t size, std::size_t alignment);
 
-/// For a block from `std::aligned_alloc`.
+/// For a block that `std::free` would take.
 void keep_or_free_block(void* block);
 
 }  // namespace kc

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "selftests/benchmarks/workloads.h"
@@ -89,26 +88,6 @@ Problem edit_distance(int n) {
           expected.any()};
 }
 
-Problem black_scholes(int n) {
-  constexpr double kRate = 0.02;
-  constexpr double kVolatility = 0.3;
-  Rng rng(24);
-  const auto spot = rng.uniform<double>({n}, 50, 150);
-  const auto strike = rng.uniform<double>({n}, 50, 150);
-  const auto years = rng.uniform<double>({n}, 0.25, 10);
-  auto price = empty<double>({n});
-  const auto below = [](double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; };
-  const auto expected = from_function<double>({n}, [&](auto i) {
-    const double discounted = strike[i] * std::exp(-kRate * years[i]);
-    const double spread = kVolatility * std::sqrt(years[i]);
-    const double middle = std::log(spot[i] / discounted) / spread;
-    return spot[i] * below(middle + spread / 2) - discounted * below(middle - spread / 2);
-  });
-  return {kernel("black_scholes")(cover(n, {.block = 256}), in(spot), in(strike), in(years),
-                                  out(price), kRate, kVolatility, n),
-          expected.any()};
-}
-
 Problem relax(int n) {
   struct Edge {
     int from;
@@ -135,7 +114,6 @@ constexpr Workload kHeldAside[] = {
     {"gravity", gravity, 1 << 11, 1 << 14, 1 << 22},
     {"blur", blur, 48, 128, 2048},
     {"edit_distance", edit_distance, 1 << 11, 10 << 10, 1 << 21},
-    {"black_scholes", black_scholes, 1 << 12, 1 << 17, 1 << 22},
     {"relax", relax, 1 << 12, 3 << 16, 10 << 20},
 };
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace kc::benchmarks {
@@ -158,6 +159,27 @@ Problem bitonic(int n) {
   return {kernel(cover(n, {.block = kBlock}), inout(keys)), expected.any()};
 }
 
+Problem black_scholes(int n) {
+  constexpr double kRate = 0.02;
+  constexpr double kVolatility = 0.3;
+  Rng rng(24);
+  const auto spot = rng.uniform<double>({n}, 50, 150);
+  const auto strike = rng.uniform<double>({n}, 50, 150);
+  const auto years = rng.uniform<double>({n}, 0.25, 10);
+  auto price = empty<double>({n});
+  const auto below = [](double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; };
+  const auto expected = from_function<double>({n}, [&](auto i) {
+    const double discounted = strike[i] * std::exp(-kRate * years[i]);
+    const double spread = kVolatility * std::sqrt(years[i]);
+    const double middle = std::log(spot[i] / discounted) / spread;
+    return spot[i] * below(middle + spread / 2) - discounted * below(middle - spread / 2);
+  });
+  const Kernel kernel{"black_scholes", {KERNELS "/black_scholes.cl"}};
+  return {kernel(cover(n, {.block = kBlock}), in(spot), in(strike), in(years), out(price), kRate,
+                 kVolatility, n),
+          expected.any()};
+}  // namespace
+
 [[maybe_unused]] Problem wmma(int n) {
   const Kernel kernel{"gemm", {EXAMPLES "/tensor_core_gemm/gemm.cu"}};
   const Kernel stand_in{"gemm", {KERNELS "/half_gemm.cl"}};
@@ -182,10 +204,11 @@ constexpr Workload kWorkloads[] = {
     {"spmv", spmv, 1 << 12, 1 << 17, 7 << 18},
     {"collatz", collatz, 1 << 11, 3 << 13, 1 << 22},
     {"bitonic", bitonic, 1 << 11, 1 << 14, 1 << 22},
+    {"black_scholes", black_scholes, 1 << 12, 1 << 17, 1 << 22},
 #if KC_TEST_CUDA
     {"wmma", wmma, 64, 96, 768, true},
 #endif
-};
+};  // namespace kc::benchmarks
 
 }  // namespace
 

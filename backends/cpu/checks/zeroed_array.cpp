@@ -2,12 +2,30 @@
 
 #include <fmt/core.h>
 #include <kernelcheck/error.h>
+#include <malloc.h>
 #include <sys/mman.h>
+
+#include <cstring>
+
+#include "framework/core/spare_blocks.h"
 
 namespace kc::cpu::detail {
 
+namespace {
+
+constexpr std::size_t kHugePage = 2 << 20;
+
+}  // namespace
+
+void release_zeroed(void* memory) {
+  if (malloc_usable_size(memory) < kHugePage) return keep_or_free_block(memory);
+  std::free(memory);
+}
+
 void* allocate_zeroed(std::size_t bytes) {
-  constexpr std::size_t kHugePage = 2 << 20;
+  if (void* const spare =
+          bytes < kHugePage ? take_spare_block(bytes, alignof(std::max_align_t)) : nullptr)
+    return std::memset(spare, 0, bytes);
   void* const memory = std::calloc(bytes + 1, 1);
   if (memory == nullptr) {
     throw Error(

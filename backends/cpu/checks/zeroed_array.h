@@ -7,8 +7,9 @@
 namespace kc::cpu {
 
 namespace detail {
-/// Throws `Error` when memory runs out. Release it with `std::free`.
+/// Throws `Error` when memory runs out.
 void* allocate_zeroed(std::size_t bytes);
+void release_zeroed(void* memory);
 }  // namespace detail
 
 /// Zeros that take memory only once they are touched, for shadows of large buffers.
@@ -25,7 +26,7 @@ class ZeroedArray {
 
  private:
   struct Free {
-    void operator()(T* elements) const { std::free(elements); }
+    void operator()(T* elements) const { detail::release_zeroed(elements); }
   };
   std::unique_ptr<T, Free> elements_;
 };

@@ -24,6 +24,8 @@ class Definitions {
     return is_current ? definition : nullptr;
   }
 
+  bool has(Register number) const { return last_write(number) != nullptr; }
+
   void pass(const Instruction& instruction) {
     if (instruction.info.role == Role::call) writes_.clear();
     for (const Register output : instruction.info.outputs) writes_[output.slot] = &instruction;
@@ -106,7 +108,7 @@ class Shortener {
       }
       for (Register& input : instruction.info.inputs) {
         const Instruction* const source = definitions.of(input);
-        if (source != nullptr && is_needless_copy(*source))
+        if (source != nullptr && is_needless_copy(*source, definitions))
           input.slot = source->info.inputs[0].slot;
       }
       if (instruction.op.run == add_narrow_ || instruction.op.run == add_wide_) {
@@ -165,10 +167,10 @@ class Shortener {
   }
 
   // Other copies stay, since they give an unset variable its line.
-  bool is_needless_copy(const Instruction& instruction) const {
-    if (instruction.op.run != copy_) return false;
+  bool is_needless_copy(const Instruction& instruction, const Definitions& definitions) const {
+    if (instruction.op.run != copy_narrow_ && instruction.op.run != copy_wide_) return false;
     const Register source = instruction.info.inputs[0];
-    return is_low_half_.contains(source.slot) || pool_.preset_of(source);
+    return definitions.has(source) || is_low_half_.contains(source.slot) || pool_.preset_of(source);
   }
 
   // A sum spreads an undefined bit upwards as a product does, so no finding changes.
@@ -204,7 +206,8 @@ class Shortener {
 
   const Table& table_;
   RegisterPool& pool_;
-  const Handler copy_ = handler("mov.b32");
+  const Handler copy_narrow_ = handler("mov.b32");
+  const Handler copy_wide_ = handler("mov.b64");
   const Handler truncate_ = handler("cvt.u32.u64");
   const Handler add_narrow_ = handler("add.u32");
   const Handler add_wide_ = handler("add.u64");
@@ -214,7 +217,7 @@ class Shortener {
                         {handler("sub.u64"), "sub.u32"},
                         {handler("and.b64"), "and.b32"},
                         {handler("or.b64"), "or.b32"},
-                        {handler("mov.b64"), "mov.b32"},
+                        {copy_wide_, "mov.b32"},
                         {handler("mul.wide.s32"), "mul.lo.u32"},
                         {handler("cvt.s64.s32"), "mov.b32"},
                         {add_wide_, "add.u32"},

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "framework/core/parallel.h"
+#include "framework/core/parts.h"
 
 namespace kc::cpu {
 namespace {
 
-constexpr std::int64_t kPageBytes = 4096;
+constexpr std::size_t kPageBytes = 4096;
 
 // Nothing writes through an array that is not writable.
 std::span<std::byte> as_array(std::span<const std::byte> bytes) {
@@ -69,15 +69,14 @@ void DeviceMemory::make_writable(Array& buffer) {
 
 void DeviceMemory::replace_by_copy(Array& buffer, bool is_left_blank) {
   const auto copy = std::make_shared<Storage>(buffer.size);
-  in_parallel(static_cast<std::int64_t>(buffer.size), kPageBytes,
-              [&](std::int64_t begin, std::int64_t end) {
-                if (!is_left_blank)
-                  std::copy(buffer.data + begin, buffer.data + end, copy->data() + begin);
-                // Faulting pages in is part of setting up.
-                for (std::int64_t at = begin; is_left_blank && at < end; at += kPageBytes)
-                  copy->data()[at] = std::byte{0};
-                return true;
-              });
+  if (is_left_blank) {
+    // Faulting pages in is part of setting up.
+    for_each_part_of_bytes(buffer.size, [&](std::size_t begin, std::size_t end) {
+      for (; begin < end; begin += kPageBytes) copy->data()[begin] = std::byte{0};
+    });
+  } else {
+    copy_bytes(copy->data(), buffer.data, buffer.size);
+  }
   written_[buffer.index - first_buffer_] = copy;
   buffer.data = copy->data();
   buffer.is_writable = true;

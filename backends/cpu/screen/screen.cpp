@@ -9,8 +9,8 @@
 namespace kc::cpu {
 namespace {
 
-// Less work than this does not repay waking another thread.
-constexpr double kLeastMsPerThread = 0.02;
+// Less work than this, judged by a first block that runs cold, does not repay another thread.
+constexpr double kLeastMsPerThread = 0.035;
 // A batch is long enough to hide the queue, and short enough to keep few atomics waiting.
 constexpr double kMsPerBatch = 0.1;
 constexpr std::size_t kMostSeatBytes = std::size_t{1} << 30;
