@@ -30,27 +30,32 @@ inline float approximate_tanh(float x) {
   return canonical(std::fabs(x) < 0x1p-12F ? x : static_cast<float>((grown - 1) / (grown + 1)));
 }
 
-/// Of `x` as a multiple of pi, from -1 to 1.
-inline double half_turns_of(float x) {
-  const double half_turns = x * std::numbers::inv_pi;
-  return half_turns - 2 * std::nearbyint(half_turns / 2);
-}
-
-/// For `half_turns` from -1/2 to 1/2.
-inline float sine_of(double half_turns) {
-  const double t = half_turns * std::numbers::pi;
+/// The sine of `x` plus `quarters` quarter turns.
+inline float sine_after(float x, double quarters) {
+  // 2/pi in pieces of 28 bits, whose products with a float are exact.
+  constexpr double kPieces[] = {0x1.45f306cp-1,   0x1.c9c882ap-29, 0x1.4fe13a8p-59, 0x1.f47d4dp-86,
+                                0x1.bb81b6cp-113, 0x1.4acc9ep-143, 0x1.0e4107cp-170};
+  double rest = 0;  // In quarter turns too.
+#pragma GCC unroll 7
+  for (const double piece : kPieces) {
+    const double product = x * piece;
+    rest += product - 4 * std::nearbyint(product / 4);
+    quarters += std::nearbyint(rest);
+    rest -= std::nearbyint(rest);
+  }
+  quarters -= 4 * std::nearbyint(quarters / 4);
+  const double folded = std::fabs(quarters) == 1 ? quarters * (1 - std::fabs(rest))
+                        : quarters == 0          ? rest
+                                                 : -rest;
+  const double t = folded * (std::numbers::pi / 2);
   double series = 1;
   for (const double odd : {15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0})
     series = 1 - series * (t * t) * (1 / (odd * (odd - 1)));
   return canonical(static_cast<float>(series * t));
 }
 
-inline float approximate_sine(float x) {
-  const double r = half_turns_of(x);
-  return x == 0 ? x : sine_of(std::fabs(r) > 0.5 ? std::copysign(1.0, r) - r : r);
-}
-
-inline float approximate_cosine(float x) { return sine_of(0.5 - std::fabs(half_turns_of(x))); }
+inline float approximate_sine(float x) { return x == 0 ? x : sine_after(x, 0); }
+inline float approximate_cosine(float x) { return sine_after(x, 1); }
 
 constexpr float approximate_log2(float x) {
   // x = m * 2^e, with m between the square roots of 1/2 and 2.
