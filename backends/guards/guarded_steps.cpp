@@ -187,8 +187,7 @@ std::shared_ptr<const Storage> GuardedSteps::before(std::size_t step, std::size_
 
 std::shared_ptr<Storage> GuardedSteps::unguarded(std::size_t buffer, const Storage& guarded) const {
   const auto [front, end] = interior(buffer);
-  auto contents = std::make_shared<Storage>(end - front);
-  copy_bytes(contents->data(), guarded.data() + front, end - front);
+  auto contents = std::make_shared<Storage>(guarded.bytes().subspan(front, end - front));
   for (const ByteRange& padding : subtract({{front, end}}, banded_.at(buffer).covered)) {
     std::memcpy(contents->data() + (padding.begin - front),
                 buffers_[buffer].contents->data() + (padding.begin - front),

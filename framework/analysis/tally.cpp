@@ -34,6 +34,7 @@ void Tally::add(const WarpRequest& request, const Cost& cost, std::uint64_t time
 }
 
 void Tally::OfOneKind::consider(const WarpRequest& request, const Cost& cost, std::uint64_t rank) {
+  // The ranks are crossed, since the lower one wins.
   if (std::tuple(cost.excess(), request.lanes, worst_rank) <=
       std::tuple(worst_cost.excess(), worst.lanes, rank)) {
     return;

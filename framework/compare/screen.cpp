@@ -21,6 +21,7 @@ bool surely_passes(const Screen& screen, double actual, double expected) {
     const auto apart =
         std::bit_cast<std::uint64_t>(actual) - std::bit_cast<std::uint64_t>(expected);
     const auto steps = static_cast<std::uint64_t>(screen.steps);
+    // A negative distance wraps around, so one test covers both directions.
     is_near |= apart + steps <= 2 * steps;
   }
   return is_near & (error <= DBL_MAX);

@@ -91,7 +91,8 @@ const Arguments& opencl_dialect() {
 }
 
 std::string builtins_key(BuiltinLibrary library, const Toolchain& toolchain) {
-  return digest(fmt::format("{}{}{}", builtins_source(library), toolchain.version(),
+  return digest(fmt::format("{}{}{}{}", builtins_source(library), toolchain.version(),
+                            compiler_environment(),
                             fmt::join(library_command(library, toolchain), " ")));
 }
 

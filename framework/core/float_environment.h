@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cfenv>
+#include <optional>
 
 #ifdef __x86_64__
 #include <fpu_control.h>
@@ -10,33 +11,37 @@
 namespace kc {
 
 /// A test built with -ffast-math runs with subnormals flushed, and kernels and verdicts must not.
-/// Threads that start meanwhile inherit it.
+/// The test's exception flags are kept too.
 class DefaultFloatEnvironment {
  public:
   DefaultFloatEnvironment() {
-    if (was_default_) return;
+    if (quick_) return;
     std::fegetenv(&saved_);
     std::fesetenv(FE_DFL_ENV);
   }
   DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
   DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
   ~DefaultFloatEnvironment() {
-    if (!was_default_ || !is_surely_default()) std::fesetenv(was_default_ ? FE_DFL_ENV : &saved_);
-  }
-
- private:
-  // Saving and setting the x87's state takes as long as comparing a thousand numbers.
-  static bool is_surely_default() {
+    if (!quick_) std::fesetenv(&saved_);
 #ifdef __x86_64__
-    fpu_control_t x87 = 0;
-    _FPU_GETCW(x87);
-    return x87 == _FPU_DEFAULT && (_mm_getcsr() & ~_MM_EXCEPT_MASK) == _MM_MASK_MASK;
-#else
-    return false;
+    if (quick_ && _mm_getcsr() != *quick_) _mm_setcsr(*quick_);
 #endif
   }
 
-  const bool was_default_ = is_surely_default();
+ private:
+  /// SSE's state, if all is default but the flags. Saving and setting the x87's as well takes as
+  /// long as comparing a thousand numbers.
+  static std::optional<unsigned> quick_state() {
+#ifdef __x86_64__
+    fpu_control_t x87 = 0;
+    _FPU_GETCW(x87);
+    const unsigned sse = _mm_getcsr();
+    if (x87 == _FPU_DEFAULT && (sse & ~_MM_EXCEPT_MASK) == _MM_MASK_MASK) return sse;
+#endif
+    return std::nullopt;
+  }
+
+  const std::optional<unsigned> quick_ = quick_state();
   std::fenv_t saved_{};
 };
 

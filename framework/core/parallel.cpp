@@ -1,6 +1,5 @@
 #include "framework/core/parallel.h"
 
-#include <pthread.h>
 #include <sched.h>
 
 #include <chrono>
@@ -11,6 +10,7 @@
 #include <thread>
 
 #include "framework/core/float_environment.h"
+#include "framework/core/per_process.h"
 
 namespace kc {
 namespace {
@@ -95,15 +95,6 @@ class Pool {
   int threads_ = 0;
 };
 
-// Never destroyed, since its threads outlive `main`. A forked child has none of them.
-Pool& pool() {
-  static Pool* current = [] {
-    pthread_atfork(nullptr, nullptr, [] { current = new Pool; });
-    return new Pool;
-  }();
-  return *current;
-}
-
 }  // namespace
 
 int core_count() {
@@ -114,7 +105,7 @@ int core_count() {
 
 void share_work(int helpers, const std::function<void()>& work) {
   if (helpers <= 0) return work();
-  pool().share(helpers, work);
+  per_process<Pool>().share(helpers, work);
 }
 
 }  // namespace kc

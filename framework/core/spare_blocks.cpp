@@ -1,13 +1,15 @@
 #include "framework/core/spare_blocks.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <mutex>
 #include <vector>
+
+#include "framework/core/per_process.h"
 
 namespace kc {
 namespace {
@@ -59,25 +61,22 @@ class Spares {
   std::size_t bytes_ = 0;
 };
 
-// Never destroyed, since a static tensor may outlive it. A forked child may find it locked.
-Spares& spares() {
-  static Spares* current = [] {
-    pthread_atfork(nullptr, nullptr, [] { current = new Spares; });
-    return new Spares;
-  }();
-  return *current;
+// A kept block would hide a test's use of a freed tensor from it.
+bool has_address_sanitizer() {
+  static const bool is_linked = dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
+  return is_linked;
 }
 
 }  // namespace
 
 void* take_spare_block(std::size_t size, std::size_t alignment) {
-  return size < kLeastKept ? nullptr : spares().take(size, alignment);
+  return size < kLeastKept ? nullptr : per_process<Spares>().take(size, alignment);
 }
 
 void keep_or_free_block(void* block) {
   const std::size_t size = malloc_usable_size(block);
-  if (size < kLeastKept || size > kMostBytes) return std::free(block);
-  spares().keep(block);
+  if (size < kLeastKept || size > kMostBytes || has_address_sanitizer()) return std::free(block);
+  per_process<Spares>().keep(block);
 }
 
 }  // namespace kc

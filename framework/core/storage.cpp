@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "framework/core/fail.h"
+#include "framework/core/parts.h"
 #include "framework/core/spare_blocks.h"
 
 namespace kc {
@@ -40,7 +41,7 @@ std::byte* allocate(std::size_t size) {
 Storage::Storage(std::size_t size) : bytes_(allocate(size), {false}), size_(size) {}
 
 Storage::Storage(std::span<const std::byte> contents) : Storage(contents.size()) {
-  std::ranges::copy(contents, data());
+  copy_bytes(data(), contents.data(), contents.size());
 }
 
 std::shared_ptr<const Storage> Storage::borrow(std::span<const std::byte> bytes, bool began_empty) {

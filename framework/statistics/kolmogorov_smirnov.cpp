@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <future>
+#include <optional>
 
 #include "framework/core/fail.h"
 #include "framework/core/float_environment.h"
+#include "framework/core/parallel.h"
 #include "framework/statistics/kolmogorov_tails.h"
 #include "framework/statistics/largest_gap.h"
 #include "framework/statistics/sample.h"
@@ -191,10 +192,15 @@ DistributionVerdict compare_distributions(const AnyTensor& sample, const AnyTens
   const double needed = effective_size_needed(options);
   constexpr std::int64_t kWorthAThread = 1 << 15;
   const bool are_large = std::min(sample.size(), reference.size()) >= kWorthAThread;
-  auto sorting = std::async(are_large ? std::launch::async : std::launch::deferred,
-                            [&] { return Sample(reference, "the reference"); });
-  const Sample first(sample, "the sample");
-  const Sample second = sorting.get();
+  std::array<std::optional<Sample>, 2> sorted;
+  std::atomic<int> next = 0;
+  share_work(are_large && core_count() > 1 ? 1 : 0, [&] {
+    for (int side = next++; side < 2; side = next++)
+      sorted[side].emplace(side == 0 ? sample : reference,
+                           side == 0 ? "the sample" : "the reference");
+  });
+  const Sample& first = sorted[0].value();
+  const Sample& second = sorted[1].value();
   const DistributionVerdict verdict{
       .size = first.size(), .reference_size = second.size(), .needed = whole_size(2 * needed)};
   if (!second.flaw().empty()) return conclude(verdict, Outcome::bad_value, second.flaw());

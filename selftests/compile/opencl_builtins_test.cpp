@@ -34,6 +34,15 @@ class OpenClBuiltins : public CompileTest {
   }
 };
 
+TEST_F(OpenClBuiltins, AreEmbeddedForTheClangOfTheBuild) {
+  const Toolchain toolchain = find_toolchain(Language::opencl_c);
+  using enum BuiltinLibrary;
+  for (const BuiltinLibrary library : {core, extras, originals}) {
+    EXPECT_FALSE(embedded_builtins(builtins_key(library, toolchain)).empty())
+        << "if Clang has changed since the build, delete embedded_builtins.inc and build again";
+  }
+}
+
 TEST_F(OpenClBuiltins, AllThatClangDeclaresAreDefined) {
   const Toolchain toolchain = find_toolchain(Language::opencl_c);
   const auto lister = std::filesystem::canonical(toolchain.compiler).parent_path() / "llvm-nm";

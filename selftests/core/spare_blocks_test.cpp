@@ -1,5 +1,6 @@
 #include "framework/core/spare_blocks.h"
 
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -16,6 +17,8 @@ void* keep(std::size_t size) {
 }
 
 TEST(SpareBlocks, GoOnceToARequestThatFitsClosely) {
+  if (dlsym(RTLD_DEFAULT, "__asan_init") != nullptr)
+    GTEST_SKIP() << "none is kept under AddressSanitizer";
   void* const block = keep(3 * kMegabyte);
   EXPECT_EQ(take_spare_block(3 * kMegabyte + kMegabyte / 2, 256), nullptr);
   EXPECT_EQ(take_spare_block(2 * kMegabyte + kMegabyte / 2, 256), nullptr);
