@@ -27,6 +27,17 @@ kernelcheck_add_test(property_examples_test
                      PROPERTIES ENVIRONMENT ${kc_test_environment})
 kc_own_target(property_examples_test)
 
+# The manual's snippets, which ci/check_docs.py looks for. tutorial/ is a project of its own too.
+kernelcheck_add_test(manual_test
+                     SOURCES manual/calls_test.cpp manual/data_test.cpp manual/verdicts_test.cpp
+                             tutorial/sum_test.cpp
+                     PROPERTIES ENVIRONMENT ${kc_test_environment})
+kc_own_target(manual_test)
+target_compile_options(manual_test PRIVATE -O0)
+if(KC_NVCC)
+  target_compile_definitions(manual_test PRIVATE EXAMPLES_WITH_CUDA)
+endif()
+
 # Each tolerance must catch sums that are kept in half precision.
 foreach(suite Softmax Scan LayerNorm StridedGemm)
   add_test(NAME ${suite}.CatchesHalfAccumulator

@@ -1,0 +1,1 @@
+#define TILE_OF(i) ((i) / TILE)
