@@ -18,11 +18,10 @@ TEST_P(Sum, AddsPositiveTerms) {
 }
 
 TEST_P(Sum, AddsTermsThatCancel) {
-  auto x = rng().uniform<float>({1000}, 0, 1);
-  kc::as_eigen(x).array() -= kc::as_eigen(x).mean();
+  const kc::Tensor<float> x({4}, {1000, 0.1f, -1000, 0});
   auto total = kc::empty<float>({1});
 
-  run(sum(kOneBlock, kc::in(x), kc::out(total), 1000));
+  run(sum(kOneBlock, kc::in(x), kc::out(total), 4));
 
   const Eigen::VectorXd terms = kc::as_eigen(x).cast<double>();
   EXPECT_THAT(total, kc::AllClose(terms.sum(), {.magnitude = terms.cwiseAbs().sum()}));
