@@ -31,6 +31,26 @@ std::size_t index_of(std::string_view backend, std::string_view asked_by) {
                           fmt::join(names, ", ")));
 }
 
+std::vector<std::unique_ptr<Device>> built_without(std::string_view option) {
+  throw Unavailable(
+      fmt::format("this kernelcheck was built without it; configure with -D{}=ON", option));
+}
+
+std::vector<std::unique_ptr<Device>> open_opencl() {
+  if constexpr (KC_HAS_OPENCL) return opencl::open_devices({});
+  return built_without("KC_WITH_OPENCL");
+}
+
+std::vector<std::unique_ptr<Device>> open_cuda() {
+  if constexpr (KC_HAS_CUDA) return cuda::open_devices();
+  return built_without("KC_WITH_CUDA");
+}
+
+std::vector<std::unique_ptr<Device>> open_vulkan() {
+  if constexpr (KC_HAS_VULKAN) return vulkan::open_devices({});
+  return built_without("KC_WITH_VULKAN");
+}
+
 std::vector<std::unique_ptr<Device>> open_devices(const Backend& backend) {
   // A registered backend may need the static initialisers that a worker skips.
   const bool suits_worker = backend.open != cpu::open_devices && !is_registered(backend.name);
@@ -43,9 +63,9 @@ std::vector<std::unique_ptr<Device>> open_devices(const Backend& backend) {
 std::span<const Backend> backends() {
   static const std::vector<Backend> kBackends = with_registered({
       {"cpu", cpu::open_devices},
-      {"opencl", [] { return opencl::open_devices({}); }},
-      {"cuda", cuda::open_devices},
-      {"vulkan", [] { return vulkan::open_devices({}); }},
+      {"opencl", open_opencl},
+      {"cuda", open_cuda},
+      {"vulkan", open_vulkan},
   });
   return kBackends;
 }

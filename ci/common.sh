@@ -15,8 +15,37 @@ build_target() {
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
 }
 
+# The report is tested in Chromium, and the benchmarks beside Oclgrind.
+install_selftest_deps() { ci/install-deps chromium oclgrind vulkan-validationlayers; }
+
+# configure_sanitized FLAGS [CMAKE_OPTION...]. One SIMD target is enough, and a third of the build.
+configure_sanitized() {
+  ci/install-deps libclang-rt-19-dev lld-19
+  configure -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=None -DKC_WARNINGS_AS_ERRORS=ON \
+    -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only -DHWY_COMPILE_ONLY_STATIC $1" \
+    -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-19 --log-level=WARNING "${@:2}"
+}
+
+# shellcheck disable=SC2034 # For the scripts that source this.
+address_sanitizers='-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
+
+# fuzz READER INPUT_FOLDER [LIBFUZZER_OPTION...], in a build with KC_FUZZ.
+fuzz() {
+  local reader=$1 log=$build/$1.log
+  mkdir -p "$2"
+  if ! ASAN_OPTIONS='' UBSAN_OPTIONS=print_stacktrace=1 "$build/selftests/fuzz/${reader}_fuzzer" "${@:3}" \
+    -max_len=4096 -timeout=30 -dict="selftests/fuzz/$reader.dict" -artifact_prefix="$build/$reader-" \
+    "$2" "selftests/fuzz/seeds/$reader" 2>"$log"; then
+    grep -Ev '^#[0-9]|^ +#[0-9]{2,} ' "$log" | tail -n 80 >&2
+    echo "fuzz: the $reader reader failed; the whole log is $log" >&2
+    return 1
+  fi
+  echo "fuzz: $reader $(grep DONE "$log")"
+}
+
 # python_tools REQUIREMENT... installs them in the virtual environment $build-python.
 python_tools() {
+  ci/install-deps python3-venv
   [[ -x $build-python/bin/pip ]] || python3 -m venv "$build-python"
   "$build-python/bin/pip" install --quiet --disable-pip-version-check "$@"
 }

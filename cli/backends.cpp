@@ -4,7 +4,9 @@
 
 #include <array>
 
+#include "backends/ctest_resources.h"
 #include "cli/commands.h"
+#include "framework/compile/files.h"
 
 namespace kc::cli {
 namespace {
@@ -74,7 +76,7 @@ void add_device(const DeviceInfo& device, Json& devices, std::string& text) {
 
 }  // namespace
 
-Report list_backends() {
+Report list_backends(const std::optional<std::string>& resource_file) {
   Report report;
   for (const Backend& backend : backends()) {
     Json json{{"name", backend.name}, {"available", true}, {"devices", Json::array()}};
@@ -88,6 +90,12 @@ Report list_backends() {
       report.text += fmt::format("{}  unavailable: {}\n", backend.name, reason.what());
     }
     report.json["backends"].push_back(json);
+  }
+  if (resource_file) {
+    replace_file(*resource_file,
+                 [](const auto& draft) { write_file(draft, ctest_resource_file()); });
+    report.json["resource_file"] = *resource_file;
+    report.text += fmt::format("wrote {}, for ctest --resource-spec-file\n", *resource_file);
   }
   return report;
 }

@@ -21,20 +21,34 @@ struct Report {
   std::string text;
 };
 
-Report list_backends();
+Report list_backends(const std::optional<std::string>& resource_file);
 
-struct InspectRequest {
-  std::string source;
+/// A source and its options, as a command line gives them.
+struct SourceRequest {
+  std::vector<std::string> files;
   std::string entry;
   std::vector<std::string> defines;
   std::vector<std::string> include_paths;
   std::vector<std::string> compiler_arguments;
+  std::vector<std::string> flags;
+
+  Program program() const;
 };
 
-Report inspect(const InspectRequest& request);
+Report inspect(const SourceRequest& request);
+
+struct EmbedRequest {
+  SourceRequest source;
+  std::string output;
+  std::optional<std::string> depfile;
+};
+
+Report embed(const EmbedRequest& request);
+
+Report summarize(const std::vector<std::string>& folders);
 
 struct ReportRequest {
-  std::string input;
+  std::vector<std::string> inputs;
   std::string output = "kernelcheck-report.html";
   std::optional<std::string> seed;
 };

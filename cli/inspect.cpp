@@ -2,10 +2,7 @@
 #include <kernelcheck/error.h>
 #include <kernelcheck/execute.h>
 
-#include <filesystem>
-
 #include "cli/commands.h"
-#include "framework/case/programs.h"
 #include "framework/compile/ptx_kernel.h"
 #include "framework/compile/shader/shader.h"
 #include "framework/compile/text.h"
@@ -13,19 +10,6 @@
 
 namespace kc::cli {
 namespace {
-
-Program program_of(const InspectRequest& request) {
-  Program program{.language = language_of(request.source),
-                  .files = {{std::filesystem::absolute(request.source)}},
-                  .entry = request.entry};
-  std::vector<std::string> arguments;
-  arguments.reserve(request.defines.size());
-  for (const std::string& define : request.defines) arguments.push_back("-D" + define);
-  for (const std::string& folder : request.include_paths) arguments.push_back("-I" + folder);
-  std::ranges::copy(request.compiler_arguments, std::back_inserter(arguments));
-  cases::add_compiler_arguments(program.options, std::move(arguments), {});
-  return program;
-}
 
 std::optional<std::string> why_cpu_cannot_run(Program program, const ListedKernel& kernel) {
   Device& cpu = find_device({"cpu"});
@@ -80,6 +64,7 @@ std::string kernel_text(const Signature& signature) {
   return text;
 }
 
+#if KC_HAS_VULKAN
 void add_shader(Report& report, const Program& program) {
   const Shader shader = read_shader(program, load_unit(program).unit);
   Json json = kernel_json({shader.entry, shader.signature});
@@ -96,12 +81,21 @@ void add_shader(Report& report, const Program& program) {
   }
   report.text += fmt::format("  for vulkan, and needs: {}\n", fmt::join(shader.needs, ", "));
 }
+#else
+void add_shader(Report&, const Program& program) {
+  throw Error(
+      fmt::format("{} is a shader, but this kernelcheck was built without Vulkan; configure with "
+                  "-DKC_WITH_VULKAN=ON",
+                  program.name()));
+}
+#endif
 
 }  // namespace
 
-Report inspect(const InspectRequest& request) {
-  const Program program = program_of(request);
-  Report report{.json = {{"source", request.source}, {"language", to_string(program.language)}}};
+Report inspect(const SourceRequest& request) {
+  const Program program = request.program();
+  Report report{
+      .json = {{"source", request.files.back()}, {"language", to_string(program.language)}}};
   if (is_shader(program.language)) {
     add_shader(report, program);
     return report;

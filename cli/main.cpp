@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/printer.h"
 
 namespace kc::cli {
 namespace {
@@ -33,22 +33,51 @@ CLI::Validator by_name(const std::vector<std::string>& names) {
           is_name.get_description()};
 }
 
-void add_inspect(CLI::App& app, InspectRequest& request, Report& report) {
+void add_source_options(CLI::App& command, SourceRequest& request) {
+  const auto repeatable = [&](const char* name, auto& values, const char* meaning) {
+    command.add_option(name, values, meaning)->allow_extra_args(false);
+  };
+  command.add_option("SOURCE", request.files, "A kernel's file, or several to compile as one")
+      ->required();
+  command.add_option("--entry", request.entry, "Only this kernel, such as 'sum<float, 256>'");
+  repeatable("-D", request.defines, "Define a macro");
+  repeatable("-I", request.include_paths, "Search a folder for headers");
+  repeatable("--option", request.compiler_arguments, "Such as --option=-arch=sm_90");
+  repeatable("--flag", request.flags, "An item of CompileOptions::flags, passed on unchanged");
+}
+
+void add_backends(CLI::App& app, std::optional<std::string>& resource_file, Report& report) {
+  CLI::App* command = add_command(app, "backends", "List the backends and their devices");
+  command->add_option("--resources", resource_file, "Write them for ctest --resource-spec-file")
+      ->type_name("FILE");
+  command->callback([&] { report = list_backends(resource_file); });
+}
+
+void add_inspect(CLI::App& app, SourceRequest& request, Report& report) {
   CLI::App* command = add_command(app, "inspect", "List a source's kernels, and what cpu lacks");
-  command->add_option("SOURCE", request.source, "A .cu, .cuh, .cl or .ptx file")->required();
-  command->add_option("--entry", request.entry, "Only this kernel, such as 'sum<float, 256>'");
-  command->add_option("-D", request.defines, "Define a macro")->allow_extra_args(false);
-  command->add_option("-I", request.include_paths, "Search a folder for headers")
-      ->allow_extra_args(false);
-  command->add_option("--option", request.compiler_arguments, "Such as --option=-arch=sm_90")
-      ->allow_extra_args(false);
+  add_source_options(*command, request);
   command->callback([&] { report = inspect(request); });
+}
+
+void add_embed(CLI::App& app, EmbedRequest& request, Report& report) {
+  CLI::App* command =
+      add_command(app, "embed", "Compile a source into a C++ file to link with a test");
+  add_source_options(*command, request.source);
+  command->add_option("-o,--output", request.output, "The C++ file to write")->required();
+  command->add_option("--depfile", request.depfile, "Write the files that it depends on, for make");
+  command->callback([&] { report = embed(request); });
+}
+
+void add_summary(CLI::App& app, std::vector<std::string>& folders, Report& report) {
+  CLI::App* command = add_command(app, "summary", "Say what ran on which backend, from saved logs");
+  command->add_option("LOGS", folders, "The folder of KC_LOGS, or that of each shard")->required();
+  command->callback([&] { report = summarize(folders); });
 }
 
 void add_report(CLI::App& app, ReportRequest& request, Report& report) {
   CLI::App* command =
       add_command(app, "report", "Write an HTML report of saved logs, or of a case");
-  command->add_option("INPUT", request.input, "The folder of KC_LOGS, or a case file")->required();
+  command->add_option("INPUT", request.inputs, "Folders of KC_LOGS, or a case file")->required();
   command->add_option("-o,--output", request.output, "kernelcheck-report.html by default");
   command->add_option("--seed", request.seed,
                       "Of a case's random fills and schedule; else KC_SEED");
@@ -187,18 +216,21 @@ Report follow_command_line(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   Report report;
-  InspectRequest inspect_request;
+  std::optional<std::string> resource_file;
+  SourceRequest inspect_request;
+  EmbedRequest embed_request;
+  std::vector<std::string> log_folders;
   ReportRequest report_request;
   RunRequest run_request;
   ValidateRequest validate_request;
   AnalyzeRequest analyze_request;
   TraceCommand trace_command;
   CompareRequest compare_request;
-  add_command(app, "backends", "List the backends and their devices")->callback([&] {
-    report = list_backends();
-  });
+  add_backends(app, resource_file, report);
   add_inspect(app, inspect_request, report);
+  add_embed(app, embed_request, report);
   add_report(app, report_request, report);
+  add_summary(app, log_folders, report);
   add_run(app, run_request, report);
   add_validate(app, validate_request, report);
   add_analyze(app, analyze_request, report);
@@ -224,12 +256,12 @@ Report follow_command_line(int argc, char** argv) {
 // NOLINTNEXTLINE(bugprone-exception-escape): printing throws only when memory has run out.
 int main(int argc, char** argv) {
   // Known before the parse, since a command line that does not parse is reported in JSON too.
-  const kc::cli::Output output(kc::cli::wants_json(argc, argv));
+  const kc::cli::Printer printer(kc::cli::wants_json(argc, argv));
   try {
-    return output.print(kc::cli::follow_command_line(argc, argv));
+    return printer.print(kc::cli::follow_command_line(argc, argv));
   } catch (const std::bad_alloc&) {
-    return output.print_error("out of memory; test a smaller size");
+    return printer.print_error("out of memory; test a smaller size");
   } catch (const std::exception& error) {
-    return output.print_error(error.what());
+    return printer.print_error(error.what());
   }
 }

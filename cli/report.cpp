@@ -17,26 +17,12 @@ Json comparison_of(const std::string& title, const AnyTensor& actual, const AnyT
   return report::comparison_record(title, actual, expected, tolerance);
 }
 
-Json passing_record(const std::string& name, const std::string& test, const std::string& backend,
-                    std::int64_t started_us, double ms) {
-  return {{"version", 1},
-          {"name", name},
-          {"test", test},
-          {"backend", backend},
-          {"status", "passed"},
-          {"started_us", started_us},
-          {"ms", ms},
-          {"messages", Json::array()},
-          {"launches", Json::array()},
-          {"comparisons", Json::array()}};
-}
-
 Json record_of(const Run& run, const report::SourceTexts& texts,
                const std::vector<Expectation>& expectations) {
   const Result& result = run.result;
   const std::string source_and_build = run.label.substr(run.label.find(' ') + 1);
-  Json record = passing_record(run.label, source_and_build, result.backend, result.started_us,
-                               result.timings.kernel_ms);
+  Json record = report::new_record(run.label, source_and_build, result.backend, result.started_us,
+                                   result.timings.kernel_ms);
   record["properties"]["seed"] = std::to_string(run.seed);
   record["launches"].push_back(report::launch_record(result, texts));
   for (const auto& [name, values, tolerance] : expectations) {
@@ -51,7 +37,7 @@ Json record_of(const Run& run, const report::SourceTexts& texts,
 Json agreement_record(const Runs& runs) {
   const Verdict verdict = judge_agreement(runs);
   Json record =
-      passing_record("agreement", "agreement", "all", runs.all.front().result.started_us, 0);
+      report::new_record("agreement", "agreement", "all", runs.all.front().result.started_us, 0);
   record["properties"]["not_run"] = fmt::to_string(fmt::join(runs.not_run, "\n"));
   if (verdict.pairs.empty()) record["status"] = "skipped";
   if (verdict.outputs_differ()) record["status"] = "failed";
@@ -72,8 +58,8 @@ Json agreement_record(const Runs& runs) {
 std::vector<Json> run_case(const ReportRequest& request) {
   Options options = options_with_seed(request.seed);
   options.run.analyzes_memory = true;
-  const Call call = read_case(request.input, options.run.seed);
-  const std::vector<Expectation> expectations = read_expectations(request.input);
+  const Call call = read_case(request.inputs[0], options.run.seed);
+  const std::vector<Expectation> expectations = read_expectations(request.inputs[0]);
   const Runs runs = execute_everywhere(call, options);
   if (runs.all.empty())
     fail("no backend can run this case:\n  {}", fmt::join(runs.not_run, "\n  "));
@@ -94,9 +80,10 @@ std::vector<Json> run_case(const ReportRequest& request) {
 
 Report make_report(const ReportRequest& request) {
   std::error_code ignored;
-  const bool is_of_logs = std::filesystem::is_directory(request.input, ignored);
+  const bool is_of_logs =
+      request.inputs.size() > 1 || std::filesystem::is_directory(request.inputs[0], ignored);
   const std::vector<Json> records =
-      is_of_logs ? report::read_records(request.input) : run_case(request);
+      is_of_logs ? report::read_records(request.inputs) : run_case(request);
   report::write_page(request.output, records);
   const auto failed = std::ranges::count_if(
       records, [](const Json& record) { return record.at("status") == "failed"; });

@@ -1,12 +1,21 @@
-# What the libraries link. The installed package reads this file too.
-find_package(Threads REQUIRED)
-find_package(GTest 1.12 CONFIG REQUIRED)
-find_package(rapidcheck CONFIG REQUIRED)
-find_package(Eigen3 3.4 CONFIG REQUIRED)
-find_package(fmt 9 CONFIG REQUIRED)
-find_package(hwy 1.0 CONFIG REQUIRED)
-find_package(nlohmann_json 3.11 CONFIG REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED)
-find_package(OpenCL REQUIRED)
-find_package(spirv_cross_core CONFIG REQUIRED)
-find_package(SPIRV-Tools CONFIG REQUIRED)
+# What a test links. The libraries are static, so the installed package reads this file too.
+
+# A project that has made the target itself keeps its own.
+macro(kernelcheck_find target)
+  if(NOT TARGET ${target})
+    find_package(${ARGN} REQUIRED)
+  endif()
+endmacro()
+
+kernelcheck_find(Threads::Threads Threads)
+kernelcheck_find(rapidcheck rapidcheck CONFIG)
+kernelcheck_find(Eigen3::Eigen Eigen3 3.4 CONFIG)
+kernelcheck_find(fmt::fmt fmt 9 CONFIG)
+kernelcheck_find(hwy::hwy hwy 1.0 CONFIG)
+if(kernelcheck_HAS_OPENCL)
+  kernelcheck_find(OpenCL::OpenCL OpenCL)
+endif()
+if(kernelcheck_HAS_VULKAN)
+  kernelcheck_find(spirv-cross-core spirv_cross_core CONFIG)
+  kernelcheck_find(SPIRV-Tools-static SPIRV-Tools CONFIG)
+endif()

@@ -39,7 +39,7 @@ void replace(const fs::path& file, const AnyTensor& actual) {
   std::cout << "[ UPDATED  ] " << file.string() << '\n';
 }
 
-Comparison judge(const Reference& given, const fs::path& file, const Tolerance& tolerance) {
+Comparison judge_golden(const Reference& given, const fs::path& file, const Tolerance& tolerance) {
   const AnyTensor& actual = given.values();
   Comparison comparison = compare_with_file(given, file, tolerance);
   if (comparison.passed() || comparison.is_too_loose) return comparison;
@@ -71,7 +71,7 @@ ValuesMatcher MatchesGolden(const std::string& path, const Tolerance& tolerance,
   return {[path](std::ostream& stream) { stream << "close to the golden file " << path; },
           [file, tolerance](const Reference& actual, std::ostream* explanation) {
             try {
-              return ValuesMatcher::report(judge(actual, file, tolerance), explanation);
+              return ValuesMatcher::report(judge_golden(actual, file, tolerance), explanation);
             } catch (const Error& error) {
               return ValuesMatcher::report(Comparison{.obstacle = error.what()}, explanation);
             }

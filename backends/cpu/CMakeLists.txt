@@ -36,6 +36,6 @@ set(sources
     screen/block_queue.cpp screen/buffer_rules.cpp screen/equal_stores.cpp screen/mark_pages.cpp
     screen/plan.cpp screen/screen.cpp screen/shard.cpp screen/update_log.cpp)
 target_sources(kernelcheck_backends PRIVATE ${sources} ${simd_sources})
-target_link_libraries(kernelcheck_backends PRIVATE hwy::hwy Boost::headers)
+target_link_libraries(kernelcheck_backends PRIVATE hwy::hwy $<BUILD_INTERFACE:Boost::headers>)
 kc_simd_sources(kernelcheck_backends ${simd_sources})
 target_include_directories(kernelcheck_backends SYSTEM PRIVATE ${KC_XXHASH_INCLUDE_DIR})

@@ -70,8 +70,8 @@ class HostKernel : public kc::Executable {
     source << "); }); }\n" << std::flush;
     const std::string command =
         "cd '" + folder + "' && '" HOST_COMPILER "' -std=c++20 -shared -fPIC k.cpp -o k.so 2>log";
-    void* const library =
-        std::system(command.c_str()) == 0 ? dlopen((folder + "/k.so").c_str(), RTLD_NOW) : nullptr;
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
+    void* const library = status == 0 ? dlopen((folder + "/k.so").c_str(), RTLD_NOW) : nullptr;
     const std::string log = contents_of(folder + "/log");
     std::filesystem::remove_all(folder);
     if (library == nullptr) throw kc::Error(entry + " does not compile:\n" + log);

@@ -10,7 +10,6 @@
 namespace kc::cases {
 namespace {
 
-constexpr std::size_t kPointerBytes = sizeof(std::uint64_t);
 constexpr std::size_t kMaxArguments = 4096;
 // The checks keep a byte range for each run of adjacent elements.
 constexpr std::int64_t kMaxStridedElements = 1 << 28;

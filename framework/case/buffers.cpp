@@ -8,7 +8,6 @@ namespace kc::cases {
 namespace {
 
 constexpr std::size_t kMaxRank = 32;
-constexpr std::size_t kPointerBytes = sizeof(std::uint64_t);
 
 std::string size_text(std::size_t bytes) {
   return fmt::format("{:.3g} GiB", static_cast<double>(bytes) / (1 << 30));

@@ -13,6 +13,8 @@
 
 namespace kc::cases {
 
+inline constexpr std::size_t kPointerBytes = sizeof(std::uint64_t);
+
 /// A buffer as a case describes it. Its storage stays empty until the whole case has been checked.
 struct PlannedBuffer {
   struct FilledPart {

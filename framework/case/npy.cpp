@@ -28,8 +28,9 @@ AnyTensor narrowed(const AnyTensor& long_doubles, ElementType type, const std::s
   static_assert(sizeof(long double) == 2 * sizeof(double));
   AnyTensor tensor = allocate_tensor(type, long_doubles.shape());
   const auto* wide = reinterpret_cast<const long double*>(long_doubles.data());
-  std::transform(wide, wide + tensor.storage->size() / sizeof(double),
-                 reinterpret_cast<double*>(tensor.data()), [&](long double value) {
+  const std::size_t count = tensor.storage->size() / sizeof(double);
+  std::transform(wide, wide + count, reinterpret_cast<double*>(tensor.data()),
+                 [&](long double value) {
                    if (std::isfinite(value) && std::abs(value) > DBL_MAX)
                      fail("cannot read {}: its long double {:g} does not fit in f64", path, value);
                    return static_cast<double>(value);

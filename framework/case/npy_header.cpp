@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kMaxHeaderBytes = 1 << 16;
-constexpr std::size_t kMaxRank = 64;
+constexpr std::size_t kMaxNpyRank = 64;
 
 struct TypeCode {
   std::string_view code;
@@ -48,7 +48,7 @@ std::string_view value_of(std::string_view dictionary, std::string_view key) {
   return dictionary.substr(at + label.size());
 }
 
-void read_type(std::string_view value, NpyHeader& header) {
+void read_descr(std::string_view value, NpyHeader& header) {
   if (value.starts_with('[')) {
     fail("it holds records with named fields; save their raw bytes: a.view(f'V{{a.itemsize}}')");
   }
@@ -80,7 +80,7 @@ Shape read_shape(std::string_view value) {
     if (extent.ends_with('L')) extent.remove_suffix(1);  // As Python 2 wrote it.
     extents.push_back(count_in(extent, "shape"));
   }
-  if (extents.size() > kMaxRank) damaged("shape");
+  if (extents.size() > kMaxNpyRank) damaged("shape");
   return Shape(std::move(extents));
 }
 
@@ -120,7 +120,7 @@ NpyHeader read_header(const std::string& path) {
 
   const std::string dictionary = read_dictionary(file);
   NpyHeader header{.data_offset = static_cast<std::size_t>(file.tellg())};
-  read_type(value_of(dictionary, "descr"), header);
+  read_descr(value_of(dictionary, "descr"), header);
   const std::string_view order = value_of(dictionary, "fortran_order");
   header.fortran_order = order.starts_with("True");
   if (!header.fortran_order && !order.starts_with("False")) damaged("fortran_order");
@@ -145,8 +145,8 @@ NpyHeader read_npy_header(const std::string& path) {
 }
 
 std::string npy_header(ElementType type, const Shape& shape) {
-  if (std::cmp_greater(shape.rank(), kMaxRank)) {
-    fail("a .npy file has at most {} axes, not {}; reshape the tensor", kMaxRank, shape.rank());
+  if (std::cmp_greater(shape.rank(), kMaxNpyRank)) {
+    fail("a .npy file has at most {} axes, not {}; reshape the tensor", kMaxNpyRank, shape.rank());
   }
   const std::string code =
       type.dtype == structure

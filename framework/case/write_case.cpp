@@ -9,6 +9,7 @@
 #include "framework/case/expectations.h"
 #include "framework/case/programs.h"
 #include "framework/case/values.h"
+#include "framework/compile/embedded_kernels.h"
 #include "framework/compile/files.h"
 #include "framework/core/poison.h"
 
@@ -16,15 +17,15 @@ namespace kc {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
-void add_type(Json& json, ElementType type) {
+void add_type(OrderedJson& json, ElementType type) {
   json["type"] = to_string(type.dtype);
   if (type.dtype == structure) json["size"] = type.size;
 }
 
-Json extents_json(const Dim3& extents) {
-  Json json = {extents.x, extents.y, extents.z};
+OrderedJson extents_json(const Dim3& extents) {
+  OrderedJson json = {extents.x, extents.y, extents.z};
   while (std::ssize(json) > extents.rank && json.back() == 1) json.erase(json.size() - 1);
   return json;
 }
@@ -40,9 +41,9 @@ class CaseWriter {
     }
   }
 
-  Json write(const std::vector<Expectation>& expectations) {
-    Json root{{"version", 1}};
-    Json buffers = Json::array();
+  OrderedJson write(const std::vector<Expectation>& expectations) {
+    OrderedJson root{{"version", 1}};
+    OrderedJson buffers = OrderedJson::array();
     for (std::size_t i = 0; i < call_.buffers.size(); ++i) buffers.push_back(buffer_json(i));
     if (call_.stages.empty()) {
       add_call(root, call_);
@@ -59,20 +60,20 @@ class CaseWriter {
   }
 
  private:
-  void add_call(Json& root, const Call& call) {
+  void add_call(OrderedJson& root, const Call& call) {
     root["entry"] = call.kernel;
-    Json sources = Json::array();
+    OrderedJson sources = OrderedJson::array();
     for (const Invocation& source : call.alternatives)
       sources.push_back(source_json(source, call.kernel));
-    const Json first = sources.at(0);
+    const OrderedJson first = sources.at(0);
     for (const char* key : {"options", "grid", "block", "global", "global_offset", "shared_bytes",
                             "args", "variables"}) {
-      const auto is_same = [&](const Json& source) {
+      const auto is_same = [&](const OrderedJson& source) {
         return source.contains(key) && source[key].dump() == first[key].dump();
       };
       if (!first.contains(key) || !std::all_of(sources.begin(), sources.end(), is_same)) continue;
       root[key] = first[key];
-      for (Json& source : sources) source.erase(key);
+      for (OrderedJson& source : sources) source.erase(key);
     }
     root["sources"] = sources;
     for (const auto& [kind, file, line] : call.allowed) {
@@ -80,8 +81,8 @@ class CaseWriter {
     }
   }
 
-  Json stage_json(const Stage& stage) {
-    Json json{{"name", stage.name}, {"after", Json::array()}};
+  OrderedJson stage_json(const Stage& stage) {
+    OrderedJson json{{"name", stage.name}, {"after", OrderedJson::array()}};
     for (const std::size_t earlier : stage.after)
       json["after"].push_back(call_.stages.at(earlier).name);
     if (stage.priority != 0) json["priority"] = stage.priority;
@@ -90,7 +91,8 @@ class CaseWriter {
   }
 
   /// Relative when it is inside the case's folder, so that the folder can move.
-  std::string path_text(const std::string& path) const {
+  std::string path_text(const std::string& used) const {
+    const std::string path = original_path(used);
     const std::string folder = path_.parent_path() / "";
     return path.starts_with(folder) && path != folder ? path.substr(folder.size()) : path;
   }
@@ -101,13 +103,13 @@ class CaseWriter {
     return name;
   }
 
-  Json file_json(AnyTensor tensor) {
+  OrderedJson file_json(AnyTensor tensor) {
     // As floats they would not keep one NaN apart from another, and so from poison.
     if (is_fp8(tensor.type.dtype)) tensor.type.dtype = structure;
     return {{"file", save(tensor)}};
   }
 
-  Json buffer_json(std::size_t index) {
+  OrderedJson buffer_json(std::size_t index) {
     const auto storage = std::const_pointer_cast<Storage>(call_.buffers[index].contents);
     const std::vector<const Region*>& regions = uses_[index];
     const auto is_used_as = [&](Direction direction) {
@@ -122,7 +124,7 @@ class CaseWriter {
     std::string name = fmt::format("buffer{}", index);
     while (!names_.insert(name).second) name += '_';
     buffer_names_.push_back(name);
-    Json json{{"name", name}};
+    OrderedJson json{{"name", name}};
     add_type(json, type);
     json["shape"] = shape.extents();
     if (!is_used_as(Direction::in) && !is_used_as(Direction::inout) && storage->began_empty &&
@@ -134,8 +136,8 @@ class CaseWriter {
     return json;
   }
 
-  Json options_json(const CompileOptions& options) const {
-    Json json = Json::object();
+  OrderedJson options_json(const CompileOptions& options) const {
+    OrderedJson json = OrderedJson::object();
     for (const auto& [name, value] : options.defines) json["defines"][name] = value;
     for (const std::string& folder : options.include_paths) {
       json["include_paths"].push_back(path_text(folder));
@@ -149,12 +151,12 @@ class CaseWriter {
     return json;
   }
 
-  Json source_json(const Invocation& source, const std::string& kernel) {
+  OrderedJson source_json(const Invocation& source, const std::string& kernel) {
     const Program& program = source.program;
-    Json json{{"language", cases::language_key(program.language)}};
+    OrderedJson json{{"language", cases::language_key(program.language)}};
     for (const auto& [path, text] : program.files) {
-      json["files"].push_back(text ? Json{{"path", path_text(path)}, {"text", *text}}
-                                   : Json(path_text(path)));
+      json["files"].push_back(text ? OrderedJson{{"path", path_text(path)}, {"text", *text}}
+                                   : OrderedJson(path_text(path)));
     }
     if (program.entry != kernel) json["entry"] = program.entry;
     if (program.options != CompileOptions{}) json["options"] = options_json(program.options);
@@ -175,7 +177,7 @@ class CaseWriter {
 
     stored_.clear();
     for (const auto& [buffer, pointer] : source.stored_pointers) stored_[buffer].push_back(pointer);
-    json["args"] = Json::array();
+    json["args"] = OrderedJson::array();
     for (const Argument& argument : source.arguments) {
       json["args"].push_back(argument_json(source, argument));
     }
@@ -185,8 +187,8 @@ class CaseWriter {
     return json;
   }
 
-  Json variable_json(const Invocation& source, const BoundVariable& variable) {
-    Json json = Json::object();
+  OrderedJson variable_json(const Invocation& source, const BoundVariable& variable) {
+    OrderedJson json = OrderedJson::object();
     const std::string& name = source.regions.at(variable.region).name;
     if (!name.empty()) json["name"] = name;
     if (name != variable.name) json["variable"] = variable.name;
@@ -194,8 +196,8 @@ class CaseWriter {
     return json;
   }
 
-  Json argument_json(const Invocation& source, const Argument& argument) {
-    Json json = Json::object();
+  OrderedJson argument_json(const Invocation& source, const Argument& argument) {
+    OrderedJson json = OrderedJson::object();
     if (!argument.name.empty()) json["name"] = argument.name;
     switch (argument.kind) {
       case Argument::Kind::null:
@@ -204,7 +206,7 @@ class CaseWriter {
       case Argument::Kind::local:
         json["dir"] = "local";
         add_type(json, argument.type);
-        json["shape"] = Json::array({argument.local_bytes / argument.type.size});
+        json["shape"] = OrderedJson::array({argument.local_bytes / argument.type.size});
         break;
       case Argument::Kind::pointer:
         add_tensor(json, source, argument.relocations.at(0));
@@ -222,7 +224,7 @@ class CaseWriter {
         break;
       case Argument::Kind::value:
         add_type(json, argument.type);
-        json["value"] = Json::parse(cases::element_json(argument.bytes, argument.type));
+        json["value"] = OrderedJson::parse(cases::element_json(argument.bytes, argument.type));
         for (const Relocation& pointer : argument.relocations) {
           json["fields"].push_back(inner_json(source, pointer));
         }
@@ -230,15 +232,15 @@ class CaseWriter {
     return json;
   }
 
-  Json inner_json(const Invocation& source, const Relocation& pointer) {
-    Json json{{"at", pointer.at}};
+  OrderedJson inner_json(const Invocation& source, const Relocation& pointer) {
+    OrderedJson json{{"at", pointer.at}};
     const std::string& name = source.regions.at(pointer.region).name;
     if (!name.empty()) json["name"] = name;
     add_tensor(json, source, pointer);
     return json;
   }
 
-  void add_tensor(Json& json, const Invocation& source, const Relocation& pointer) {
+  void add_tensor(OrderedJson& json, const Invocation& source, const Relocation& pointer) {
     const Region& region = source.regions.at(pointer.region);
     const Layout& layout = region.layout;
     json["dir"] = to_string(region.direction);
@@ -258,8 +260,8 @@ class CaseWriter {
     }
   }
 
-  Json mask_json(const Layout& layout) {
-    Json& json = masks_[{layout.mask.get(), layout.shape.extents()}];
+  OrderedJson mask_json(const Layout& layout) {
+    OrderedJson& json = masks_[{layout.mask.get(), layout.shape.extents()}];
     if (json.is_null()) {
       const std::vector<std::uint8_t> flags(layout.mask->begin(), layout.mask->end());
       json = file_json(
@@ -274,18 +276,18 @@ class CaseWriter {
   std::set<std::string> names_;
   std::vector<std::string> buffer_names_;
   std::map<std::size_t, std::vector<Relocation>> stored_;  ///< Not yet written, by buffer.
-  std::map<std::pair<const void*, std::vector<std::int64_t>>, Json> masks_;
+  std::map<std::pair<const void*, std::vector<std::int64_t>>, OrderedJson> masks_;
   int files_ = 0;
 };
 
 /// One line for each key, and for each item of a list of objects.
-std::string laid_out(const Json& root) {
+std::string laid_out(const OrderedJson& root) {
   std::vector<std::string> members;
   for (const auto& [key, value] : root.items()) {
     std::string text = value.dump();
     if (value.is_array() && !value.empty() && value[0].is_object()) {
       std::vector<std::string> items;
-      for (const Json& item : value) items.push_back(item.dump());
+      for (const OrderedJson& item : value) items.push_back(item.dump());
       text = fmt::format("[\n    {}\n  ]", fmt::join(items, ",\n    "));
     }
     members.push_back(fmt::format("  \"{}\": {}", key, text));
@@ -306,7 +308,7 @@ void write_case(const std::string& path, const Call& call,
     }
     cases::Node::parse(text);  // Refuses pointers that are nested too deeply to be read back.
     write_file(file, text);
-  } catch (const Json::type_error&) {
+  } catch (const OrderedJson::type_error&) {
     fail("cannot write the case {}: a name, path or source text is not UTF-8", path);
   } catch (const std::exception& error) {
     fail("cannot write the case {}: {}", path, error.what());

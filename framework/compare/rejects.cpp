@@ -102,7 +102,7 @@ std::vector<Comparison::Bin> histogram_of(const Tally& tally) {
   return bins;
 }
 
-std::string describe(const Values& values, std::int64_t flat, bool with_bits) {
+std::string describe_value(const Values& values, std::int64_t flat, bool with_bits) {
   if (values.is_unset(flat)) return "unset";
   std::string text = element_text(values.tensor(), flat);
   if (!with_bits) return text;
@@ -150,9 +150,9 @@ Rejects::Rejects(const Deviations& deviations, const Bound& bound, Comparison& c
   for (const Miss& miss : tally.worst) {
     const bool with_bits = deviations.is_bitwise && std::isinf(miss.error);
     comparison.worst.push_back({deviations.actual.tensor().layout.index_of(miss.flat),
-                                describe(deviations.actual, miss.flat, with_bits),
-                                describe(deviations.expected, miss.flat, with_bits), miss.error,
-                                miss.allowed});
+                                describe_value(deviations.actual, miss.flat, with_bits),
+                                describe_value(deviations.expected, miss.flat, with_bits),
+                                miss.error, miss.allowed});
   }
   comparison.histogram = histogram_of(tally);
   comparison.histogram_unit = !bound.is_exact()                   ? "|error| / allowed"

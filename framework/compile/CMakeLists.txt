@@ -1,5 +1,6 @@
 set(sources
     builtin_bitcode.cpp cache.cpp check_arguments.cpp cuda_front_end.cpp cuda_parameters.cpp
+    embedded_kernels.cpp
     entry_points.cpp load_unit.cpp name_regions.cpp opencl_front_end.cpp opencl_ir.cpp
     opencl_printf.cpp opencl_refusals.cpp opencl_source.cpp opencl_types.cpp preprocessor.cpp
     ptx_kernel.cpp ptx_module.cpp source_text.cpp shader/front_end.cpp shader/staged_sources.cpp
@@ -33,10 +34,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources} ${clan
              ${builtins})
 configure_file(builtins.cpp.in builtins.cpp @ONLY)
 
-find_path(KC_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(kernelcheck_clang OBJECT ${clang_sources} ${CMAKE_CURRENT_BINARY_DIR}/builtins.cpp)
-kc_own_target(kernelcheck_clang)
-target_compile_options(kernelcheck_clang PRIVATE $<$<CONFIG:>:-O2>)
+kc_engine_target(kernelcheck_clang)
 target_include_directories(kernelcheck_clang PUBLIC ../include)
 target_include_directories(kernelcheck_clang SYSTEM PRIVATE ${KC_XXHASH_INCLUDE_DIR})
 target_link_libraries(kernelcheck_clang PUBLIC fmt::fmt PRIVATE Boost::headers)
@@ -60,6 +59,9 @@ target_sources(kernelcheck_framework PRIVATE ${sources} $<TARGET_OBJECTS:kernelc
 target_link_libraries(kernelcheck_framework PRIVATE $<BUILD_INTERFACE:Boost::headers>
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-target_sources(kernelcheck_framework PRIVATE shader/arguments.cpp shader/reflector.cpp
-               shader/shader.cpp shader/spirv.cpp)
-target_link_libraries(kernelcheck_framework PRIVATE spirv-cross-core SPIRV-Tools-static)
+target_sources(kernelcheck_framework PRIVATE shader/arguments.cpp)
+if(kernelcheck_HAS_VULKAN)
+  target_sources(kernelcheck_framework PRIVATE shader/reflector.cpp shader/shader.cpp
+                 shader/spirv.cpp)
+  target_link_libraries(kernelcheck_framework PRIVATE spirv-cross-core SPIRV-Tools-static)
+endif()

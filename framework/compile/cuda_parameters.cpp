@@ -28,7 +28,7 @@ struct KnownType {
   int components = 1;
 };
 
-constexpr KnownType kScalars[] = {
+constexpr KnownType kCudaScalars[] = {
     {"float", {f32, 4}},
     {"double", {f64, 8}},
     {"bool", {u8, 1}},
@@ -64,8 +64,8 @@ constexpr KnownType kVectorStems[] = {
 };
 
 std::optional<KnownType> known_type(std::string_view name) {
-  const auto* scalar = std::ranges::find(kScalars, name, &KnownType::name);
-  if (scalar != std::end(kScalars)) return *scalar;
+  const auto* scalar = std::ranges::find(kCudaScalars, name, &KnownType::name);
+  if (scalar != std::end(kCudaScalars)) return *scalar;
   if (name.starts_with("cuda::std::") || name.starts_with("std::") ||
       name.starts_with("thrust::")) {
     if (name.ends_with("::complex<float>")) return KnownType{name, {c64, 8}};

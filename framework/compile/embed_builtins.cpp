@@ -8,29 +8,24 @@
 
 #include "framework/compile/files.h"
 #include "framework/compile/opencl_clang.h"
+#include "framework/compile/text.h"
 
 namespace kc {
 namespace {
 
-std::string string_literal(std::string_view bytes) {
-  std::string text = "\"";
-  for (const unsigned char byte : bytes) fmt::format_to(std::back_inserter(text), "\\{:o}", byte);
-  return text + '"';
-}
-
 // A Clang that is missing or does not work is reported when a test needs it.
 std::string statements() try {
   const Toolchain toolchain = find_toolchain(Language::opencl_c);
-  std::string text;
+  std::string lines;
   using enum BuiltinLibrary;
   for (const BuiltinLibrary library : {extras, core, originals}) {
     if (const auto bitcode = compile_builtins(library, toolchain).bitcode) {
-      text +=
+      lines +=
           fmt::format("  if (key == \"{}\") return {{{}, {}}};\n", builtins_key(library, toolchain),
-                      string_literal(*bitcode), bitcode->size());
+                      text::bytes_literal(*bitcode), bitcode->size());
     }
   }
-  return text;
+  return lines;
 } catch (const Unavailable&) {
   return {};
 }

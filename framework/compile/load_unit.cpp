@@ -8,6 +8,7 @@
 
 #include "framework/compile/builtins.h"
 #include "framework/compile/cache.h"
+#include "framework/compile/embedded_kernels.h"
 #include "framework/compile/entry_points.h"
 #include "framework/compile/files.h"
 #include "framework/compile/front_ends.h"
@@ -28,7 +29,7 @@ namespace fs = std::filesystem;
 constexpr int kMaxAttempts = 3;
 
 // With `paths` false, this is the same wherever the program's folders are.
-std::string describe(const Program& program, bool paths) {
+std::string spelled_out(const Program& program, bool paths) {
   const CompileOptions& options = program.options;
   std::string key =
       fmt::format("{} {} {} {}", static_cast<int>(program.language),
@@ -59,7 +60,7 @@ std::string describe(const Program& program, bool paths) {
 // Names the cache's folder for this program, on any machine. The files in it are for particular
 // paths, compilers and environments.
 std::string portable_key(const Program& program) {
-  std::string key = describe(program, false).append(front_end_version());
+  std::string key = spelled_out(program, false).append(front_end_version());
   for (const SourceFile& file : program.files) key += digest(text_of(file));
   return digest(key);
 }
@@ -111,6 +112,19 @@ std::optional<LoadedUnit> if_user_files_match(StoredUnit stored) {
   return loaded;
 }
 
+std::optional<LoadedUnit> if_usable_here(StoredUnit stored, const Program& program) {
+  relocate(stored, search_folders(program));
+  return if_user_files_match(std::move(stored));
+}
+
+std::optional<LoadedUnit> find_embedded(const Program& program, const std::string& key) {
+  for (const EmbeddedKernel& kernel : embedded_kernels()) {
+    if (kernel.key != key) continue;
+    if (auto loaded = if_usable_here(kernel.stored, program)) return loaded;
+  }
+  return std::nullopt;
+}
+
 std::optional<LoadedUnit> find_precompiled(const Program& program, const std::string& key) {
   const fs::path folder = environment_variable("KC_PRECOMPILED");
   if (folder.empty()) return std::nullopt;
@@ -122,9 +136,7 @@ std::optional<LoadedUnit> find_precompiled(const Program& program, const std::st
   for (const fs::directory_entry& file : fs::directory_iterator(folder / key, ignored)) {
     const std::optional<std::string> bytes = read_cache_file(file);
     if (!bytes) continue;
-    StoredUnit stored = deserialize(*bytes);
-    relocate(stored, search_folders(program));
-    if (auto loaded = if_user_files_match(std::move(stored))) return loaded;
+    if (auto loaded = if_usable_here(deserialize(*bytes), program)) return loaded;
   }
   return std::nullopt;
 }
@@ -175,6 +187,16 @@ LoadedUnit compile_into(const CacheSlot& slot, const Program& program, const Too
   return loaded;
 }
 
+Toolchain toolchain_for(const Program& program) try {
+  return find_toolchain(program.language);
+} catch (const Unavailable& missing) {
+  if (embedded_kernels().empty() || program.files.back().text) throw;
+  throw Unavailable(
+      fmt::format("{}. This form of the kernel is not embedded, or has been edited since: rebuild "
+                  "with \"{}\" in KERNELS",
+                  missing.what(), embedding_arguments(program)));
+}
+
 LoadedUnit load_ptx(const Program& program) {
   if (program.files.size() > 1) {
     fail("{}: PTX files cannot be joined; give one that holds the whole module", program.name());
@@ -218,7 +240,7 @@ bool LoadedUnit::is_current() {
 }
 
 std::string unit_identity(const Program& program) {
-  return describe(program, true) + compiler_environment();
+  return spelled_out(program, true) + compiler_environment();
 }
 
 LoadedUnit load_unit(const Program& program) {
@@ -228,9 +250,10 @@ LoadedUnit load_unit(const Program& program) {
   const std::string key = portable_key(program);
   if (program.language == Language::ptx) return load_ptx(program);
   if (program.language == Language::spirv) return load_spirv(program);
+  if (auto embedded = find_embedded(program, key)) return *std::move(embedded);
   if (auto precompiled = find_precompiled(program, key)) return *std::move(precompiled);
 
-  const Toolchain toolchain = find_toolchain(program.language);
+  const Toolchain toolchain = toolchain_for(program);
   const std::string version = toolchain.version();
   const CacheSlot slot(fs::path(key) / digest(unit_identity(program) + version));
   std::optional<LoadedUnit> loaded = find_cached(slot);
@@ -239,6 +262,18 @@ LoadedUnit load_unit(const Program& program) {
   loaded->toolchain_version = version;
   loaded->has_old_toolchain = toolchain.is_old();
   return *std::move(loaded);
+}
+
+EmbeddedKernel compile_for_embedding(const Program& program) {
+  LoadedUnit loaded = load_unit(program);
+  EmbeddedKernel kernel{portable_key(program), {std::move(loaded.unit), search_folders(program)}};
+  for (const WatchedFile& file : loaded.user_files) {
+    kernel.stored.user_files[file.path()] = file.contents();
+    if (auto contents = read_file(file.path()))
+      kernel.files[fs::path(file.path()).lexically_normal()] = *std::move(contents);
+  }
+  if (!loaded.is_current()) fail("{} changed while it was compiled; build again", program.name());
+  return kernel;
 }
 
 }  // namespace kc

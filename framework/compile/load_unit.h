@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "framework/compile/stored_unit.h"
 #include "framework/compile/toolchain.h"
 #include "framework/compile/unit.h"
 #include "framework/compile/watched_file.h"
@@ -28,7 +29,9 @@ struct LoadedUnit {
 /// Equal for two programs when they compile to the same unit, if their files have not changed.
 std::string unit_identity(const Program& program);
 
-/// From KC_PRECOMPILED, else from the disk cache, else from the compiler.
+/// From the first to have it of the executable, KC_PRECOMPILED, the disk cache and the compiler.
 LoadedUnit load_unit(const Program& program);
+
+EmbeddedKernel compile_for_embedding(const Program& program);
 
 }  // namespace kc

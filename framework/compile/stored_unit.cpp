@@ -28,6 +28,7 @@ auto fields(Unit& u) {
   return std::tie(u.ptx, u.kernels, u.system_folders, u.instance, u.spirv, u.optimized_spirv);
 }
 auto fields(StoredUnit& s) { return std::tie(s.unit, s.folders, s.user_files, s.system_files); }
+auto fields(EmbeddedKernel& k) { return std::tie(k.key, k.stored, k.files); }
 
 template <class T>
 Json encode(T& value) {
@@ -59,6 +60,21 @@ void decode(const Json& json, T& value) {
   }
 }
 
+// CBOR, because a path need not be UTF-8.
+template <class T>
+std::string to_bytes(T& value) {
+  std::string bytes;
+  Json::to_cbor(encode(value), bytes);
+  return bytes;
+}
+
+template <class T>
+T from_bytes(std::string_view bytes) {
+  T value;
+  decode(Json::from_cbor(bytes), value);
+  return value;
+}
+
 // Moves `path` along with the innermost of `from` that it starts with.
 std::string moved(const std::string& path, const std::vector<std::string>& from,
                   const std::vector<std::string>& to) {
@@ -76,17 +92,12 @@ std::string moved(const std::string& path, const std::vector<std::string>& from,
 
 }  // namespace
 
-// CBOR, because a path need not be UTF-8.
-std::string serialize(StoredUnit stored) {
-  std::string bytes;
-  Json::to_cbor(encode(stored), bytes);
-  return bytes;
-}
+std::string serialize(StoredUnit stored) { return to_bytes(stored); }
+std::string serialize(EmbeddedKernel kernel) { return to_bytes(kernel); }
 
-StoredUnit deserialize(std::string_view bytes) {
-  StoredUnit stored;
-  decode(Json::from_cbor(bytes), stored);
-  return stored;
+StoredUnit deserialize(std::string_view bytes) { return from_bytes<StoredUnit>(bytes); }
+EmbeddedKernel deserialize_embedded(std::string_view bytes) {
+  return from_bytes<EmbeddedKernel>(bytes);
 }
 
 void relocate(StoredUnit& stored, const std::vector<std::string>& folders) {

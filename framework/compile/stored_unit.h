@@ -18,9 +18,18 @@ struct StoredUnit {
   std::map<std::string, std::string> system_files;  ///< Each one's `installed_version`.
 };
 
+/// What `kernelcheck embed` puts into a program.
+struct EmbeddedKernel {
+  std::string key;  ///< The program's `portable_key`.
+  StoredUnit stored;
+  std::map<std::string, std::string> files;  ///< The contents of the user's files, by path.
+};
+
 std::string serialize(StoredUnit stored);
+std::string serialize(EmbeddedKernel kernel);
 /// `bytes` came from `serialize`, of this version of the front ends.
 StoredUnit deserialize(std::string_view bytes);
+EmbeddedKernel deserialize_embedded(std::string_view bytes);
 
 /// Rewrites the user's paths, for the same program in other `folders`.
 void relocate(StoredUnit& stored, const std::vector<std::string>& folders);

@@ -1,5 +1,7 @@
 #include "framework/compile/text.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <boost/core/demangle.hpp>
 #include <cctype>
@@ -75,6 +77,13 @@ std::string demangle(std::string_view symbol) {
   // A plain name such as "f" would read as the code of a type.
   if (!symbol.starts_with("_Z")) return name;
   return replace_all(boost::core::demangle(name.c_str()), "(anonymous namespace)::", "");
+}
+
+std::string bytes_literal(std::string_view bytes) {
+  std::string literal = "\"";
+  for (const unsigned char byte : bytes)
+    fmt::format_to(std::back_inserter(literal), "\\{:o}", byte);
+  return literal + '"';
 }
 
 }  // namespace kc::text

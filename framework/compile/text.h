@@ -29,4 +29,7 @@ std::vector<std::string_view> words(std::string_view text);
 /// A symbol as C++ spells it, without anonymous namespaces. Unchanged unless it is mangled.
 std::string demangle(std::string_view symbol);
 
+/// A C++ string literal that holds any bytes.
+std::string bytes_literal(std::string_view bytes);
+
 }  // namespace kc::text

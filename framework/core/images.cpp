@@ -27,7 +27,7 @@ constexpr std::array<Order, 9> kOrders{{{"r", 0x10B0, 1},
                                         {"intensity", 0x10B8, 1},
                                         {"luminance", 0x10B9, 1}}};
 
-const Order& describe(ChannelOrder order) { return kOrders.at(static_cast<std::size_t>(order)); }
+const Order& order_of(ChannelOrder order) { return kOrders.at(static_cast<std::size_t>(order)); }
 
 struct ChannelType {
   DType dtype;
@@ -98,9 +98,9 @@ ChannelOrder checked_order(const AnyTensor& tensor, int rank, const ImageFormat&
   using enum ChannelOrder;
   const std::int64_t channels = channels_of(tensor.shape(), rank);
   const ChannelOrder order = format.order.value_or(channels == 1 ? r : channels == 2 ? rg : rgba);
-  if (describe(order).channels != channels) {
+  if (order_of(order).channels != channels) {
     fail("the order {} has {} channels, but the shape {} gives a pixel {}", to_string(order),
-         describe(order).channels, to_string(tensor.shape()), channels);
+         order_of(order).channels, to_string(tensor.shape()), channels);
   }
   if ((order == bgra || order == argb) && tensor.type.size != 1) {
     fail("the order {} is for 8-bit channels, not {}; use rgba", to_string(order),
@@ -128,7 +128,7 @@ Value image_of_rank(int rank, Pointer pixels, ImageFormat format) {
 
 }  // namespace
 
-std::string_view to_string(ChannelOrder order) { return describe(order).name; }
+std::string_view to_string(ChannelOrder order) { return order_of(order).name; }
 
 std::string_view to_string(Addressing addressing) {
   constexpr std::array<std::string_view, 5> kNames{"none", "clamp_to_edge", "clamp", "repeat",
@@ -169,7 +169,7 @@ ImageLayout::ImageLayout(const Invocation& invocation, const Argument& image) {
   height = image.image_rank == 2 ? shape[0] : 1;
   channels = channels_of(shape, image.image_rank);
   row_pitch = (height > 1 ? region.layout.strides[0] : width * channels) * channel_bytes;
-  channel_order = describe(*image.format.order).code;
+  channel_order = order_of(*image.format.order).code;
   channel_type = channel_type_of(image.type, image.format.normalized).code;
 }
 

@@ -103,7 +103,7 @@ struct Chosen {
   std::optional<Options> options;
 };
 
-Chosen& chosen() {
+Chosen& chosen_options() {
   static Chosen the_one;
   return the_one;
 }
@@ -173,13 +173,13 @@ Options Options::from_environment() {
 }
 
 Options Options::current() {
-  const std::scoped_lock lock(chosen().mutex);
-  return chosen().options ? *chosen().options : from_environment();
+  const std::scoped_lock lock(chosen_options().mutex);
+  return chosen_options().options ? *chosen_options().options : from_environment();
 }
 
 void Options::use(const Options& options) {
-  const std::scoped_lock lock(chosen().mutex);
-  chosen().options = options;
+  const std::scoped_lock lock(chosen_options().mutex);
+  chosen_options().options = options;
 }
 
 }  // namespace kc

@@ -67,6 +67,7 @@ Operand::Operand(const AnyTensor& tensor) : Reference(tensor, Form::tensor), is_
   borrowers().push_back(this);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): copying throws only when memory has run out.
 Operand::~Operand() {
   if (!is_borrowed_) return;
   std::erase(borrowers(), this);

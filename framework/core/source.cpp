@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 
+#include "framework/compile/embedded_kernels.h"
 #include "framework/compile/files.h"
 #include "framework/core/fail.h"
 #include "framework/core/source_paths.h"
@@ -131,6 +132,7 @@ Program Source::program() const {
   if (paths_.empty()) fail("Source::files was given no file");
   program.language = language_of(paths_.back());
   for (const std::string& path : paths_) program.files.push_back({.path = absolute(path)});
+  use_embedded_files(program);
   return program;
 }
 

@@ -27,16 +27,8 @@ std::string file_name_for(const Json& record) {
   return fmt::format("{}-{:08x}{}", plain, hash & 0xFFFFFFFF, kEnding);
 }
 
-}  // namespace
-
-void save_record(const fs::path& folder, const Json& record) {
-  const std::string text = dumped(record, 1);
-  replace_file(folder / file_name_for(record),
-               [&](const fs::path& draft) { write_file(draft, text); });
-}
-
-std::vector<Json> read_records(const fs::path& folder) {
-  std::vector<Json> records;
+void add_records(const fs::path& folder, std::vector<Json>& records) {
+  const std::size_t before = records.size();
   std::error_code error;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder, error)) {
     if (!entry.path().string().ends_with(kEnding)) continue;
@@ -46,8 +38,21 @@ std::vector<Json> read_records(const fs::path& folder) {
     }
     records.push_back(std::move(record));
   }
-  if (records.empty())
+  if (records.size() == before)
     fail("{} holds no logs; run the tests with KC_LOGS set to it", folder.string());
+}
+
+}  // namespace
+
+void save_record(const fs::path& folder, const Json& record) {
+  const std::string text = dumped(record, 1);
+  replace_file(folder / file_name_for(record),
+               [&](const fs::path& draft) { write_file(draft, text); });
+}
+
+std::vector<Json> read_records(const std::vector<std::string>& folders) {
+  std::vector<Json> records;
+  for (const std::string& folder : folders) add_records(folder, records);
   std::ranges::sort(records, {}, [](const Json& record) -> auto& {
     return record["name"].get_ref<const std::string&>();
   });
@@ -68,7 +73,7 @@ void update_page(const fs::path& file, const fs::path& folder) {
   if (!std::ofstream(lock_file, std::ios::app)) fail("cannot write in {}", folder.string());
   boost::interprocess::file_lock lock(lock_file.c_str());
   const std::scoped_lock held(lock);
-  write_page(file, read_records(folder));
+  write_page(file, read_records({folder}));
 }
 
 }  // namespace kc::report

@@ -12,8 +12,8 @@ namespace kc::report {
 /// Replaces any earlier record with the same `program` and `name`.
 void save_record(const std::filesystem::path& folder, const Json& record);
 
-/// In order of name. The folder must hold some.
-std::vector<Json> read_records(const std::filesystem::path& folder);
+/// In order of name. Each folder must hold some, so that a shard that never ran is noticed.
+std::vector<Json> read_records(const std::vector<std::string>& folders);
 
 void write_page(const std::filesystem::path& file, const std::vector<Json>& records);
 

@@ -112,6 +112,21 @@ SourceTexts texts_in(const Call& call) {
   return texts;
 }
 
+Json new_record(const std::string& name, const std::string& test, const std::string& backend,
+                std::int64_t started_us, double ms) {
+  return {{"version", 1},
+          {"name", name},
+          {"test", test},
+          {"backend", backend},
+          {"status", "passed"},
+          {"started_us", started_us},
+          {"ms", ms},
+          {"properties", Json::object()},
+          {"messages", Json::array()},
+          {"launches", Json::array()},
+          {"comparisons", Json::array()}};
+}
+
 Json launch_record(const Result& result, const SourceTexts& texts) {
   Json json = result_json(result);
   json.erase("outputs");

@@ -15,6 +15,10 @@ namespace kc::report {
 using SourceTexts = std::map<std::string, std::string>;
 SourceTexts texts_in(const Call& call);
 
+/// With every key, and no launch or message yet. `test` is `name` without the backend.
+Json new_record(const std::string& name, const std::string& test, const std::string& backend,
+                std::int64_t started_us, double ms);
+
 /// `result_json`, with the source around each finding, and the memory analysis if there is one.
 Json launch_record(const Result& result, const SourceTexts& texts);
 

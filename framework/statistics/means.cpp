@@ -52,7 +52,7 @@ double errors_in_margin(double degrees, const MeanOptions& options) {
 
 /// The spread is an estimate, and will be again in the next sample. This allows for both errors,
 /// so that a test which takes the advice is not then found too small by chance.
-std::int64_t size_needed(const Estimate& a, const Estimate& b, const MeanOptions& options) {
+std::int64_t size_for_means(const Estimate& a, const Estimate& b, const MeanOptions& options) {
   const double z = normal_critical(options.false_alarm);
   const long double per_variance =
       std::pow(errors_in_margin(kFewest - 1, options) / options.margin, 2.0L);
@@ -84,8 +84,8 @@ std::string flaw_of(const Sample& sample) {
 }
 
 /// `reference` is null where the mean is to be `value`.
-DistributionVerdict judge(const Sample& sample, const Sample* reference, long double value,
-                          const MeanOptions& options) {
+DistributionVerdict judge_means(const Sample& sample, const Sample* reference, long double value,
+                                const MeanOptions& options) {
   DistributionVerdict verdict{.size = sample.size(),
                               .reference_size = reference ? reference->size() : 0,
                               .needed = kFewest};
@@ -108,7 +108,7 @@ DistributionVerdict judge(const Sample& sample, const Sample* reference, long do
   verdict.degrees_of_freedom = degrees;
   verdict.p_value =
       error == 0 ? (room > 0 ? 0 : 1) : student_tail(static_cast<double>(room / error), degrees);
-  verdict.needed = size_needed(a, b, options);
+  verdict.needed = size_for_means(a, b, options);
   verdict.explanation = {
       fmt::format(
           "difference {:.4g}, standard error {:.3g}; equivalence has {} (passes below {:.3g})",
@@ -146,7 +146,7 @@ DistributionVerdict compare_means(const AnyTensor& sample, long double expected,
   const DefaultFloatEnvironment environment;
   require_valid(options);
   if (!std::isfinite(expected)) fail("the expected mean is {}; it must be finite", expected);
-  return judge(Sample(sample, "the sample"), nullptr, expected, options);
+  return judge_means(Sample(sample, "the sample"), nullptr, expected, options);
 }
 
 DistributionVerdict compare_means(const AnyTensor& sample, const AnyTensor& reference,
@@ -154,7 +154,7 @@ DistributionVerdict compare_means(const AnyTensor& sample, const AnyTensor& refe
   const DefaultFloatEnvironment environment;
   require_valid(options);
   const Sample second(reference, "the reference");
-  return judge(Sample(sample, "the sample"), &second, 0, options);
+  return judge_means(Sample(sample, "the sample"), &second, 0, options);
 }
 
 }  // namespace kc

@@ -35,7 +35,7 @@ void check_element(const TraceElement& element, const Invocation& invocation) {
   }
 }
 
-auto owner(const TraceRecord& record) { return std::pair(record.block, record.thread); }
+auto thread_of(const TraceRecord& record) { return std::pair(record.block, record.thread); }
 
 }  // namespace
 
@@ -70,10 +70,10 @@ bool has_element(const Region& region, std::span<const std::int64_t> index) {
 }
 
 void finish(Trace& trace, const TraceRequest& request) {
-  std::ranges::stable_sort(trace.records, {}, owner);
+  std::ranges::stable_sort(trace.records, {}, thread_of);
   std::map<std::pair<TraceRecord::Kind, std::string_view>, std::int64_t> counts;
   for (const TraceRecord* previous = nullptr; TraceRecord & record : trace.records) {
-    if (previous != nullptr && owner(*previous) != owner(record)) counts.clear();
+    if (previous != nullptr && thread_of(*previous) != thread_of(record)) counts.clear();
     record.occurrence = counts[{record.kind, record.name}]++;
     previous = &record;
   }

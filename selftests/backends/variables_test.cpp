@@ -11,9 +11,9 @@ using testing::EndsWith;
 using testing::Field;
 using testing::HasSubstr;
 
-const Launch kFourThreads{.block = 4};
+const Launch kOneBlockOfFour{.block = 4};
 
-Kernel kernel(const std::string& entry) { return {entry, "kernels/variables.cu"}; }
+Kernel with_variables(const std::string& entry) { return {entry, "kernels/variables.cu"}; }
 
 class Variables : public KernelTest<> {
  protected:
@@ -22,7 +22,7 @@ class Variables : public KernelTest<> {
 KC_INSTANTIATE(Variables);
 
 TEST_P(Variables, AreSetForOneLaunch) {
-  const Call call = kernel("weigh")(kFourThreads, out(y));
+  const Call call = with_variables("weigh")(kOneBlockOfFour, out(y));
   run(call.with_variable("weights", in(counting(4))).with_variable("bias", 10));
   EXPECT_THAT(elements(y), ElementsAre(10, 11, 12, 13));
   run(call);
@@ -30,30 +30,31 @@ TEST_P(Variables, AreSetForOneLaunch) {
 }
 
 TEST_P(Variables, AreReadBack) {
-  const Result result = run(kernel("assign")(kFourThreads).with_variable("totals", out(y)));
+  const Result result =
+      run(with_variables("assign")(kOneBlockOfFour).with_variable("totals", out(y)));
   EXPECT_THAT(elements(Tensor<int>(result.output("totals"))), ElementsAre(0, 1, 2, 3));
-  run(kernel("accumulate")(kFourThreads).with_variable("totals", inout(y)));
+  run(with_variables("accumulate")(kOneBlockOfFour).with_variable("totals", inout(y)));
   EXPECT_THAT(elements(y), ElementsAre(1, 2, 3, 4));
-  run(kernel("through_pointer")({}).with_variable("totals", inout(y)));
+  run(with_variables("through_pointer")({}).with_variable("totals", inout(y)));
   EXPECT_THAT(elements(y), ElementsAre(1, 9, 3, 4));
-  run(kernel("assign")({}).with_variable("unused", inout(y)));
+  run(with_variables("assign")({}).with_variable("unused", inout(y)));
   EXPECT_THAT(elements(y), ElementsAre(1, 9, 3, 4));
 }
 
 TEST_P(Variables, HoldPointers) {
-  struct Job {
+  struct HostJob {
     const int* from;
     int scale;
   };
-  const Value job = value(Job{.scale = 3}).set_pointer(&Job::from, in(counting(4)));
-  run(kernel("run_job")(kFourThreads, out(y)).with_variable("job", job));
+  const Value job = value(HostJob{.scale = 3}).set_pointer(&HostJob::from, in(counting(4)));
+  run(with_variables("run_job")(kOneBlockOfFour, out(y)).with_variable("job", job));
   EXPECT_THAT(elements(y), ElementsAre(0, 3, 6, 9));
 }
 
 TEST_P(Variables, AreCheckedLikeArguments) {
   skip_unless_checked();
   const auto findings = [&](const std::string& entry, int threads, const Pointer& totals) {
-    return try_run(kernel(entry)({.block = threads}).with_variable("totals", totals));
+    return try_run(with_variables(entry)({.block = threads}).with_variable("totals", totals));
   };
   EXPECT_THAT(findings("accumulate", 4, out(y)), HasFinding("uninitialized-read"));
   EXPECT_THAT(findings("assign", 3, out(y)), HasFinding("unwritten-output"));
@@ -62,13 +63,13 @@ TEST_P(Variables, AreCheckedLikeArguments) {
   EXPECT_THAT(
       findings("assign", 5, out(y)),
       Contains(Field(&Finding::message, HasSubstr("totals[4], but totals has 4 elements"))));
-  EXPECT_THAT(try_run(kernel("weigh")(kFourThreads, out(y))
+  EXPECT_THAT(try_run(with_variables("weigh")(kOneBlockOfFour, out(y))
                           .with_variable("weights", in(counting(4).slice(0, 0, 3)))),
               HasFinding("uninitialized-read", "variables.cu", 18));
 }
 
 TEST_P(Variables, MistakesAreNamed) {
-  const Call call = kernel("weigh")(kFourThreads, out(y));
+  const Call call = with_variables("weigh")(kOneBlockOfFour, out(y));
   run(call);
   const auto refusal = [&](const Call& base, const std::string& name, const auto& contents) {
     return message_of<Error>([&] { execute(device(), base.with_variable(name, contents)); });

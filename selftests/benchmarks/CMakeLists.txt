@@ -7,7 +7,6 @@ target_compile_definitions(benchmark_workloads
                                    KC_TEST_CUDA=$<BOOL:${KC_NVCC}>)
 target_link_libraries(benchmark_workloads PUBLIC kernelcheck::backends fmt::fmt)
 
-find_package(CLI11 2.1 CONFIG REQUIRED)
 add_executable(compare_speed compare_speed.cpp compare_tables.cpp contenders.cpp)
 kc_own_target(compare_speed)
 target_link_libraries(compare_speed PRIVATE benchmark_workloads CLI11::CLI11 hwy::hwy)

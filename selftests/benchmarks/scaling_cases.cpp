@@ -8,13 +8,14 @@ namespace {
 
 using Calls = std::vector<Call>;
 
-constexpr int kBlock = 256;
+constexpr int kThreadsInBlock = 256;
 constexpr int kFixedThreads = 1 << 14;
 
 Calls on_arrays(const char* entry, int threads, const Pointer& x) {
   const int n = static_cast<int>(x.tensor.size());
   auto y = zeros<float>({n});
-  return {Kernel(entry, KERNELS "/scaling.cl")(cover(threads, {.block = kBlock}), x, inout(y), n)};
+  return {Kernel(entry, KERNELS "/scaling.cl")(cover(threads, {.block = kThreadsInBlock}), x,
+                                               inout(y), n)};
 }
 
 Pointer input(int n) { return in(zeros<float>({n})); }
@@ -27,9 +28,9 @@ Calls overrunning(int n) { return on_arrays("overrun", n, input(n)); }
 Calls reading_unset(int n) { return on_arrays("unset", n, scratch(empty<float>({n}))); }
 
 Calls with_barriers(int n) {
-  auto sums = empty<float>({n / kBlock});
-  return {Kernel("block_sums", EXAMPLES "/reduce/reduce.cl")(cover(n, {.block = kBlock}), input(n),
-                                                             out(sums), n)};
+  auto sums = empty<float>({n / kThreadsInBlock});
+  return {Kernel("block_sums", EXAMPLES "/reduce/reduce.cl")(cover(n, {.block = kThreadsInBlock}),
+                                                             input(n), out(sums), n)};
 }
 
 // Generated sources. Each kernel takes a word for each of its threads, and scratch that is not set.
@@ -126,8 +127,8 @@ Calls unset_lines(int n) {
 constexpr int kMillion = 1 << 20;
 
 constexpr ScalingCase kCases[] = {
-    {"threads, streaming", streaming, kBlock, kMillion},
-    {"threads, with barriers", with_barriers, kBlock, kMillion},
+    {"threads, streaming", streaming, kThreadsInBlock, kMillion},
+    {"threads, with barriers", with_barriers, kThreadsInBlock, kMillion},
     {"elements, all touched", all_touched, kFixedThreads, kMillion},
     {"elements, few touched", little_touched, kFixedThreads, kMillion},
 
@@ -142,9 +143,10 @@ constexpr ScalingCase kCases[] = {
     {"lines that race", racing_lines, 2, 500, FindingKind::data_race},
     {"lines out of bounds", overrunning_lines, 2, 500, FindingKind::out_of_bounds},
     {"lines that read unset memory", unset_lines, 2, 500, FindingKind::uninitialized_read},
-    {"threads that race", racing, kBlock, kMillion / 8, FindingKind::data_race},
-    {"threads out of bounds", overrunning, kBlock, kMillion / 8, FindingKind::out_of_bounds},
-    {"threads that read unset memory", reading_unset, kBlock, kMillion / 8,
+    {"threads that race", racing, kThreadsInBlock, kMillion / 8, FindingKind::data_race},
+    {"threads out of bounds", overrunning, kThreadsInBlock, kMillion / 8,
+     FindingKind::out_of_bounds},
+    {"threads that read unset memory", reading_unset, kThreadsInBlock, kMillion / 8,
      FindingKind::uninitialized_read},
 };
 

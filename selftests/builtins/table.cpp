@@ -33,7 +33,7 @@ kernel void table(global const S* xs, global const S* ys, global const S* zs, gl
   ushort16 halves;
 {2}}})";
 
-const Type& result_of(const Row& row, const Type& type) {
+Type result_of(const Row& row, const Type& type) {
   return row.result.empty() ? type : type_named(row.result);
 }
 

@@ -1,7 +1,3 @@
-foreach(way installed embedded)
-  add_test(NAME Package.${way}
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${way} ${PROJECT_SOURCE_DIR}
-                   ${PROJECT_BINARY_DIR})
-  set_tests_properties(Package.${way} PROPERTIES ENVIRONMENT
-    "${kc_test_environment};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
-endforeach()
+# ci/test-packages builds these outside the tree. This only gives clang-tidy their flags.
+add_library(package_flags OBJECT EXCLUDE_FROM_ALL ../../examples/embedded/shift_test.cpp)
+target_link_libraries(package_flags PRIVATE kernelcheck::main)

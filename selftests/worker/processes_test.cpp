@@ -30,7 +30,8 @@ std::vector<pid_t> processes(const std::function<bool(const Status&)>& is_wanted
   std::vector<pid_t> found;
   for (const auto& entry : fs::directory_iterator("/proc")) {
     std::string line;
-    Status status{.id = std::atoi(entry.path().filename().c_str())};
+    Status status{
+        .id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10))};
     if (status.id == 0 || !std::getline(std::ifstream(entry.path() / "stat"), line)) continue;
     std::istringstream(line.substr(line.rfind(')') + 1)) >> status.state >> status.parent >>
         status.group;

@@ -11,7 +11,7 @@
 namespace kc::cpu {
 namespace {
 
-constexpr std::uint64_t kMaxParameterBytes = 1 << 16;
+constexpr std::uint64_t kMaxCallParameterBytes = 1 << 16;
 
 template <class Member>
 const auto& find_label(const ptx::Function& function, int scope, const std::string& label,
@@ -100,7 +100,7 @@ Register FunctionBuilder::register_of(const ptx::Variable& variable, const std::
 }
 
 Register FunctionBuilder::parameter_word(const ptx::Variable& variable, std::uint64_t index) {
-  if (variable.size > kMaxParameterBytes || index >= (variable.size + 3) / 4) {
+  if (variable.size > kMaxCallParameterBytes || index >= (variable.size + 3) / 4) {
     throw Error(
         fmt::format("the parameter '{}' is too large, or the access is outside it", variable.name));
   }

@@ -215,7 +215,7 @@ Status cuModuleGetFunction(FunctionHandle* function, ModuleHandle module, const 
     if (!the.modules.contains(key(module))) return misuse("no such module");
     const std::string entry = std::string(".entry ") + name + "(";
     if (the.modules[key(module)].find(entry) == std::string::npos) return kNotFound;
-    return answer(function, std::bit_cast<FunctionHandle>(module));
+    return answer(function, reinterpret_cast<FunctionHandle>(module));
   });
 }
 

@@ -9,8 +9,8 @@ Expected sum(const Query& q, std::initializer_list<Product> terms) {
   return float_result(q, round_sum(terms, q.target()));
 }
 
-Expected add(const Query& q) { return sum(q, {{q.real('a')}, {q.real('b')}}); }
-Expected sub(const Query& q) { return sum(q, {{q.real('a')}, {-q.real('b')}}); }
+Expected float_sum(const Query& q) { return sum(q, {{q.real('a')}, {q.real('b')}}); }
+Expected float_difference(const Query& q) { return sum(q, {{q.real('a')}, {-q.real('b')}}); }
 Expected mul(const Query& q) { return sum(q, {{q.real('a'), q.real('b')}}); }
 Expected fma(const Query& q) { return sum(q, {{q.real('a'), q.real('b')}, {q.real('c')}}); }
 
@@ -68,8 +68,8 @@ void add_arithmetic(Table& table, const std::string& name, const Oracle& oracle)
 }  // namespace
 
 void add_floats(Table& table) {
-  add_arithmetic(table, "add", add);
-  add_arithmetic(table, "sub", sub);
+  add_arithmetic(table, "add", float_sum);
+  add_arithmetic(table, "sub", float_difference);
   add_arithmetic(table, "mul", mul);
   const std::string every_type = "<f32|ftz.f32|f64|f16|ftz.f16|f16x2|ftz.f16x2|bf16|bf16x2>";
   table.add({

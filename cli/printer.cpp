@@ -1,4 +1,4 @@
-#include "cli/output.h"
+#include "cli/printer.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,12 +8,12 @@
 
 namespace kc::cli {
 
-Output::Output(bool as_json)
+Printer::Printer(bool as_json)
     : as_json_(as_json), descriptor_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) {
   if (as_json) dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-int Output::print(const Report& report) const {
+int Printer::print(const Report& report) const {
   Json json{{"success", report.status == Status::passed}};
   json.update(report.json);
   const std::string text = as_json_ ? dumped(json, 2) + '\n' : report.text;
@@ -27,7 +27,7 @@ int Output::print(const Report& report) const {
   return static_cast<int>(report.status);
 }
 
-int Output::print_error(const std::string& message) const {
+int Printer::print_error(const std::string& message) const {
   std::cerr << "kernelcheck: " << message << '\n';
   return print({.status = Status::could_not_run, .json = {{"error", message}}});
 }

@@ -8,9 +8,9 @@ namespace kc::cli {
 
 /// Prints the one report of this process. With `as_json`, whatever else is written to standard
 /// output from now on, by a kernel or a driver, goes to standard error.
-class Output {
+class Printer {
  public:
-  explicit Output(bool as_json);
+  explicit Printer(bool as_json);
 
   /// These return the exit status.
   int print(const Report& report) const;

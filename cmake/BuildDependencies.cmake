@@ -1,0 +1,63 @@
+# Chooses the backends to build, and finds what only the build needs.
+
+# Sets kernelcheck_HAS_<backend> from KC_WITH_<backend> and the variables that say what was found.
+function(kc_choose_backend backend packages)
+  set(wanted "${KC_WITH_${backend}}")
+  set(found TRUE)
+  foreach(variable IN LISTS ARGN)
+    if(NOT ${variable})
+      set(found FALSE)
+    endif()
+  endforeach()
+  if(wanted AND NOT found)
+    if(NOT wanted STREQUAL "AUTO")
+      message(FATAL_ERROR "KC_WITH_${backend} is ${wanted}, but it needs ${packages}")
+    endif()
+    message(NOTICE "kernelcheck: building without ${backend}, which needs ${packages}")
+  endif()
+  if(NOT wanted)
+    set(found FALSE)
+  endif()
+  set(kernelcheck_HAS_${backend} ${found} PARENT_SCOPE)
+endfunction()
+
+if(KC_WITH_OPENCL)
+  find_package(OpenCL QUIET)
+  find_path(KC_OPENCL_HPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS})
+endif()
+if(KC_WITH_VULKAN)
+  # Only the headers: the loader is opened at run time.
+  find_path(KC_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include)
+  find_package(spirv_cross_core CONFIG QUIET)
+  find_package(SPIRV-Tools CONFIG QUIET)
+endif()
+kc_choose_backend(OPENCL "ocl-icd-opencl-dev and opencl-clhpp-headers"
+                  OpenCL_FOUND KC_OPENCL_HPP_DIR)
+kc_choose_backend(VULKAN "libvulkan-dev, libspirv-cross-c-shared-dev and spirv-tools"
+                  KC_VULKAN_INCLUDE_DIR spirv_cross_core_FOUND SPIRV-Tools_FOUND)
+kc_choose_backend(CUDA "nothing")
+
+include(${CMAKE_CURRENT_LIST_DIR}/Dependencies.cmake)
+kernelcheck_find(nlohmann_json::nlohmann_json nlohmann_json 3.11 CONFIG)
+kernelcheck_find(Boost::headers Boost 1.74 CONFIG)
+kernelcheck_find(CLI11::CLI11 CLI11 2.1 CONFIG)
+find_path(KC_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+function(kc_use_parents_googletest)
+  if(TARGET GTest::gtest AND NOT TARGET GTest::gmock)
+    message(FATAL_ERROR "kernelcheck needs gMock: build your GoogleTest with BUILD_GMOCK=ON")
+  elseif(NOT TARGET GTest::gmock)
+    find_package(GTest 1.12 CONFIG REQUIRED GLOBAL)
+  endif()
+  get_directory_property(imported_here IMPORTED_TARGETS)
+  if(GTest::gmock IN_LIST imported_here)
+    set_target_properties(GTest::gmock PROPERTIES IMPORTED_GLOBAL TRUE)
+  endif()
+endfunction()
+
+if(PROJECT_IS_TOP_LEVEL OR KC_BUILD_TESTS OR KC_INSTALL)
+  kernelcheck_find(GTest::gmock GTest 1.12 CONFIG)
+elseif(NOT TARGET GTest::gmock)
+  # The parent may add its GoogleTest after us, and two of them cannot share a program.
+  cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL kc_use_parents_googletest)
+endif()

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <kernelcheck/program.h>
+
+#include <string>
+#include <vector>
+
+#include "framework/compile/stored_unit.h"
+
+// The kernels that `kernelcheck_add_test` compiled into this executable.
+
+namespace kc {
+
+const std::vector<EmbeddedKernel>& embedded_kernels();
+
+/// A C++ file that adds `kernel` to those of the executable that it is linked into.
+std::string embedding_source(EmbeddedKernel kernel);
+
+/// Where this machine lacks the program's sources and the executable has them, points the program
+/// at a temporary copy. Sources that are present always win, so that an edit is never missed.
+void use_embedded_files(Program& program);
+
+/// Where a file of that copy was when it was embedded. Any other path stays as it is.
+std::string original_path(const std::string& path);
+
+/// The item of `KERNELS` that would embed this program.
+std::string embedding_arguments(const Program& program);
+
+}  // namespace kc
