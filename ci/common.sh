@@ -18,12 +18,15 @@ build_target() {
 # The report is tested in Chromium, and the benchmarks beside Oclgrind.
 install_selftest_deps() { ci/install-deps chromium oclgrind vulkan-validationlayers; }
 
-# configure_sanitized FLAGS [CMAKE_OPTION...]. One SIMD target is enough, and a third of the build.
+# configure_sanitized FLAGS [CMAKE_OPTION...]. One SIMD target is a third of the build, and AVX2 runs
+# several times as fast as the portable one.
 configure_sanitized() {
-  ci/install-deps libclang-rt-19-dev lld-19
+  local flags='-O1 -DHWY_COMPILE_ONLY_STATIC'
+  if grep -qw avx2 /proc/cpuinfo; then flags+=' -march=haswell -maes'; fi
+  ci/install-deps libclang-rt-19-dev lld-19 llvm-19
   configure -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=None -DKC_WARNINGS_AS_ERRORS=ON \
-    -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only -DHWY_COMPILE_ONLY_STATIC $1" \
-    -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-19 --log-level=WARNING "${@:2}"
+    -DCMAKE_CXX_FLAGS="$flags" -DKC_INSTRUMENT="-gline-tables-only $1" --log-level=WARNING \
+    -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS="-fuse-ld=lld-19 -Qunused-arguments" "${@:2}"
 }
 
 # shellcheck disable=SC2034 # For the scripts that source this.
@@ -48,6 +51,21 @@ python_tools() {
   ci/install-deps python3-venv
   [[ -x $build-python/bin/pip ]] || python3 -m venv "$build-python"
   "$build-python/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+# run_selftests LAUNCHER NAME... runs whole executables, a few at a time, and shows the output of
+# those that fail.
+run_selftests() {
+  local name
+  # shellcheck disable=SC2016 # The inner shell expands them.
+  for name in "${@:2}"; do
+    find "$build/selftests" -type f -name "$name" -print0 | grep -z . || return 1
+  done | xargs -0 -n 1 -P "$(nproc)" bash -c '
+    if "$0" "$1" --gtest_brief=1 >"$1.log" 2>&1; then
+      echo "${1##*/}: $(grep -F "[  PASSED  ]" "$1.log")"
+    else
+      grep -vF "Skipped" "$1.log" | tail -n 100 && echo "${1##*/} failed" && exit 1
+    fi' "$1"
 }
 
 # run_tests FOLDER [CTEST_OPTION...]. The set-up installed PoCL and lavapipe, so their absence is a fault.

@@ -8,6 +8,6 @@ set_target_properties(kernelcheck_cli PROPERTIES OUTPUT_NAME kernelcheck EXPORT_
 target_link_libraries(kernelcheck_cli PRIVATE kernelcheck::backends CLI11::CLI11 fmt::fmt
                       nlohmann_json::nlohmann_json)
 # Nothing here is hot, and optimising CLI11 and JSON's templates would triple the build's time.
-target_compile_options(kernelcheck_cli PRIVATE -O0)
+target_compile_options(kernelcheck_cli PRIVATE -O0 ${kc_instrument})
 target_compile_definitions(kernelcheck_cli PRIVATE KC_VERSION="${PROJECT_VERSION}"
                            KC_HAS_VULKAN=$<BOOL:${kernelcheck_HAS_VULKAN}>)

@@ -36,6 +36,7 @@ endfunction()
 # project it ignores the build type.
 function(kc_engine_target target)
   kc_own_target(${target})
+  target_compile_options(${target} PRIVATE ${kc_instrument})
   if(NOT PROJECT_IS_TOP_LEVEL)
     target_compile_options(${target} PRIVATE -O3 $<$<CONFIG:Debug,RelWithDebInfo>:-g1>)
     target_compile_definitions(${target} PRIVATE NDEBUG)

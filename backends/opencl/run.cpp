@@ -23,6 +23,9 @@ cl::NDRange range(const Dim3& extents, int rank) {
 
 /// What the steps of one run share.
 struct Shared {
+  Shared(const Session& own, std::span<const Step> steps)
+      : session(own), memory(own, steps), transfers(*steps.front().call, memory.addresses()) {}
+
   const Session& session;
   Memory memory;
   Transfers transfers;
@@ -151,9 +154,7 @@ class OpenClStepRun final : public StepRun {
 class OpenClRun final : public DriverRun {
  public:
   OpenClRun(const Session& session, std::span<const Step> steps)
-      : steps_(steps),
-        shared_{session, Memory(session, steps),
-                Transfers(*steps.front().call, shared_.memory.addresses())} {}
+      : steps_(steps), shared_(session, steps) {}
   ~OpenClRun() override {
     if (shared_.kernels_in_flight > 0) shared_.memory.abandon();
   }

@@ -131,9 +131,9 @@ Value image_of_rank(int rank, Pointer pixels, ImageFormat format) {
 std::string_view to_string(ChannelOrder order) { return order_of(order).name; }
 
 std::string_view to_string(Addressing addressing) {
-  constexpr std::array<std::string_view, 5> kNames{"none", "clamp_to_edge", "clamp", "repeat",
-                                                   "mirrored_repeat"};
-  return kNames.at(static_cast<std::size_t>(addressing));
+  constexpr std::array<std::string_view, 5> kSpellings{"none", "clamp_to_edge", "clamp", "repeat",
+                                                       "mirrored_repeat"};
+  return kSpellings.at(static_cast<std::size_t>(addressing));
 }
 
 std::string_view to_string(Filter filter) {

@@ -134,7 +134,7 @@ void TableTest::check(const Rows& rows, int width, const Inputs& inputs,
              in(type().tensor_of(inputs.z)), in(type_named("int").tensor_of(inputs.k)),
              inout(results)));
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Type& result = result_of(rows[i], type());
+    const Type result = result_of(rows[i], type());
     Row row = rows[i];
     // PoCL gives some zeros the wrong sign. A scale this small excuses nothing else.
     if (backend() == "opencl") row.scale = std::max(row.scale, std::numeric_limits<Number>::min());

@@ -8,6 +8,10 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace kc::cpu::HWY_NAMESPACE {
+
+/// Not a constant, or the optimiser would drop the test that chooses it.
+inline float opaque_zero = 0;
+
 namespace {
 
 // NOLINTNEXTLINE(bugprone-signed-char-misuse): these are numbers, not characters.
@@ -15,6 +19,16 @@ template <class To, class From>
 To convert(From value) {
   return static_cast<To>(value);
 }
+
+template <class Float, class Integer>
+Float integer_to_float(Integer value) {
+#ifdef __clang__
+  // Clang converts an unsigned number by a subtraction, which gives -0 when rounding down.
+  if (std::is_unsigned_v<Integer> && value == 0) return opaque_zero;
+#endif
+  return static_cast<Float>(value);
+}
+
 float to_single(double value) { return canonical(static_cast<float>(value)); }
 
 template <class To, class From>
@@ -74,7 +88,7 @@ void add_integer_pair(Table& table) {
 template <class Integer, class Float>
 void add_mixed_pair(Table& table) {
   Row& to_float = table["cvt" + suffix_of<Float>() + suffix_of<Integer>()];
-  to_float = per_lane<convert<Float, Integer>>();
+  to_float = per_lane<integer_to_float<Float, Integer>>();
   Row& to_integer = table["cvt.rzi" + suffix_of<Integer>() + suffix_of<Float>()];
   to_integer = per_lane<truncate_to_integer<Integer, Float>>();
   if constexpr (std::same_as<Float, float>) {
