@@ -1,4 +1,4 @@
-// What it costs to run a driver in a worker process. See docs/worker.md.
+// What it costs to run a driver in a worker process. See docs/performance.md.
 
 #include <fmt/core.h>
 #include <kernelcheck/error.h>
