@@ -25,7 +25,7 @@ include(cmake/Targets.cmake)
 include(cmake/AddTest.cmake)
 
 separate_arguments(kc_instrument UNIX_COMMAND "${KC_INSTRUMENT}")
-add_link_options(${kc_instrument})
+add_link_options("$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${kc_instrument}>")
 
 add_subdirectory(framework)
 add_subdirectory(backends)

@@ -89,7 +89,12 @@ class Everywhere {
     for (const Run& run : runs_.all) {
       // Each backend may combine the sources of a pipeline's stages in its own way.
       if (run.source != source.index && call_.stages.empty()) continue;
-      if (auto danger = danger_to_drivers(run.result)) return danger;
+      const auto danger = danger_to_drivers(run.result);
+      if (!danger) continue;
+      return run.source == source.index
+                 ? *danger
+                 : fmt::format("{} (the finding is in {}, and a pipeline is held back whole)",
+                               *danger, run.label);
     }
     return std::nullopt;
   }
@@ -104,7 +109,8 @@ class Everywhere {
       other = other_build(device, source);
     } catch (const Error& error) {
       // Valid code may need the optimiser, as for a constant operand of inline assembly.
-      runs_.not_run.push_back(fmt::format("{} in another build: {}", label, error.what()));
+      runs_.not_run.push_back(
+          fmt::format("{} at a second level of optimisation: {}", label, error.what()));
     }
     options = options_;
     options.seed ^= 1;

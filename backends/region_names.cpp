@@ -77,9 +77,11 @@ std::optional<std::string> describe_unwritten(const Region& region,
                                  element_name(region, first), element_name(region, last));
   return fmt::format(
       "{} of the {} elements of {} {} not {}written: {}\n  check that the launch and the kernel's "
-      "bounds cover it, or pass it as kc::inout if it is meant to be partly written",
+      "bounds cover it, or {}",
       missing, total, region.name, missing == 1 ? "was" : "were",
-      region.type.dtype == structure ? "completely " : "", which);
+      region.type.dtype == structure ? "completely " : "", which,
+      missing == total ? "pass it as kc::inout if the kernel adds to it or may leave it alone"
+                       : "pass it as kc::inout if it is meant to be partly written");
 }
 
 std::string_view where_to_get_line(const Program& program) {

@@ -17,7 +17,7 @@ defaults:
 
 env:
   KERNELCHECK: third_party/kernelcheck
-  GTEST_TOTAL_SHARDS: 4
+  SHARDS: 4
 
 jobs:
   build:
@@ -50,7 +50,6 @@ jobs:
       matrix:
         shard: [0, 1, 2, 3]
     env:
-      GTEST_SHARD_INDEX: ${{ matrix.shard }}
       KC_REQUIRE: cpu,opencl,vulkan
       # At night, each property is fuzzed for a minute.
       KC_FUZZ_SECONDS: ${{ github.event_name == 'schedule' && '60' || '' }}
@@ -63,9 +62,14 @@ jobs:
           tar --extract --file project.tar.gz
           "$KERNELCHECK/ci/install-deps"
           mkdir results
-          KC_LOGS=$PWD/results/logs KC_ARTIFACTS=$PWD/results/artifacts \
-            ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error \
-            --output-junit "$PWD/results/junit.xml"
+          export GTEST_TOTAL_SHARDS=$SHARDS GTEST_SHARD_INDEX=${{ matrix.shard }}
+          export KC_LOGS=$PWD/results/logs KC_ARTIFACTS=$PWD/results/artifacts
+          # A shard of a small suite may have no test. The report fails if none has.
+          status=0
+          ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=ignore \
+            --output-junit "$PWD/results/junit.xml" || status=$?
+          echo "$status" >results/exit-status
+          exit "$status"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
@@ -85,7 +89,7 @@ jobs:
           "$KERNELCHECK/ci/install-deps"
           PATH=$PWD/build/$KERNELCHECK:$PATH
           # Each shard is named, so that one which left no logs is an error.
-          mapfile -t shards < <(seq --format='shard-%g' 0 $((GTEST_TOTAL_SHARDS - 1)))
+          mapfile -t shards < <(seq --format='shard-%g' 0 $((SHARDS - 1)))
           kernelcheck report "${shards[@]}" --output report.html || true
           kernelcheck summary "${shards[@]}" | sed 's/^/    /' | tee "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4

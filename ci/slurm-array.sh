@@ -19,4 +19,14 @@ export KC_LOGS=$shard/logs KC_ARTIFACTS=$shard/artifacts
 # A node whose GPU is broken must fail, and not skip.
 export KC_REQUIRE=${KC_REQUIRE:-cuda}
 
-ctest --test-dir "$build" --output-on-failure --no-tests=error --output-junit "$shard/junit.xml" "${@:2}"
+# Only the first shard is sure to have a test.
+no_tests=ignore
+((GTEST_SHARD_INDEX > 0)) || no_tests=error
+
+# The file stays empty if the task is killed.
+status=0
+: >"$shard/exit-status"
+ctest --test-dir "$build" --output-on-failure --no-tests=$no_tests --output-junit "$shard/junit.xml" "${@:2}" ||
+  status=$?
+echo "$status" >"$shard/exit-status"
+exit "$status"

@@ -19,7 +19,8 @@ function(kernelcheck_add_test name)
     endif()
   endforeach()
   add_executable(${name} ${arg_SOURCES})
-  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} kernelcheck::main)
+  # First, so that ours is the main even where a library brings GoogleTest's.
+  target_link_libraries(${name} PRIVATE kernelcheck::main ${arg_LIBRARIES})
   foreach(kernel IN LISTS arg_KERNELS)
     _kernelcheck_embed(${name} "${kernel}")
   endforeach()
@@ -68,32 +69,33 @@ function(_kernelcheck_embed target kernel)
        REGEX "^[^-/].*\\.(cuh?|cl|h|ptx|comp|glsl|hlsl|spv)$")
   list(TRANSFORM arguments REPLACE "^-I([^/].*)" "-I${CMAKE_CURRENT_SOURCE_DIR}/\\1")
 
+  string(REGEX REPLACE "[^-A-Za-z0-9_./=, ]" " " label "${kernel}")
   string(SHA1 id "${kernel}")
   set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}_kernels/${id}.cpp")
   add_custom_command(OUTPUT "${output}" DEPFILE "${output}.d" DEPENDS kernelcheck::cli
                      COMMAND kernelcheck::cli embed --output "${output}" --depfile "${output}.d"
                              ${arguments}
                      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-                     COMMENT "Embedding a kernel in ${target}" VERBATIM)
+                     COMMENT "Embedding ${label}" VERBATIM)
   target_sources(${target} PRIVATE "${output}")
   set_source_files_properties("${output}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                               SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
-# CTestCustom.cmake is the only way to print after the tests. A project's own is left alone.
+# CTestCustom.cmake is the only way to print after the tests. The project may have lines there too.
 function(_kernelcheck_add_summary)
-  set(file "${CMAKE_BINARY_DIR}/CTestCustom.cmake")
-  set(mark "# Written by kernelcheck")
-  if(EXISTS "${file}")
-    file(READ "${file}" present)
-  endif()
-  if(EXISTS "${CMAKE_BINARY_DIR}/CTestCustom.ctest" OR (EXISTS "${file}" AND NOT present MATCHES "^${mark}"))
-    return()
-  endif()
-  file(WRITE "${file}" "${mark}
-string(RANDOM LENGTH 16 run)
+  file(WRITE "${CMAKE_BINARY_DIR}/kernelcheck_summary.cmake" "string(RANDOM LENGTH 16 run)
 set(ENV{KC_CTEST_RECORDS} \"\${CMAKE_CURRENT_LIST_DIR}/Testing/Temporary/kernelcheck-\${run}\")
-set(CTEST_CUSTOM_POST_TEST
-    [==[\"${CMAKE_COMMAND}\" -P \"${CMAKE_CURRENT_FUNCTION_LIST_DIR}/PrintSummary.cmake\"]==])
+list(APPEND CTEST_CUSTOM_POST_TEST
+     [==[\"${CMAKE_COMMAND}\" -P \"${CMAKE_CURRENT_FUNCTION_LIST_DIR}/PrintSummary.cmake\"]==])
 ")
+  set(custom "${CMAKE_BINARY_DIR}/CTestCustom.cmake")
+  if(NOT EXISTS "${custom}" AND EXISTS "${CMAKE_BINARY_DIR}/CTestCustom.ctest")
+    set(custom "${CMAKE_BINARY_DIR}/CTestCustom.ctest")
+  endif()
+  file(APPEND "${custom}" "")
+  file(READ "${custom}" lines)
+  if(NOT lines MATCHES "kernelcheck_summary")
+    file(APPEND "${custom}" "\ninclude(\"\${CMAKE_CURRENT_LIST_DIR}/kernelcheck_summary.cmake\" OPTIONAL)\n")
+  endif()
 endfunction()

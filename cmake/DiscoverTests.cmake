@@ -27,9 +27,22 @@ function(_kernelcheck_next_shard backend result)
   set(${result} ${shard} PARENT_SCOPE)
 endfunction()
 
+# A test that runs the command and fails, whichever backend's label is selected.
+function(_kernelcheck_add_failure name)
+  foreach(backend "" cpu cuda opencl vulkan)
+    set(test "${name}")
+    if(backend)
+      string(APPEND test "/${backend}")
+    endif()
+    add_test("${test}" ${ARGN})
+    set_tests_properties("${test}" PROPERTIES LABELS "${backend}" FAIL_REGULAR_EXPRESSION ".")
+  endforeach()
+endfunction()
+
 # Any further argument is the emulator that runs the executable.
 function(kernelcheck_discover_tests target executable properties)
   execute_process(COMMAND ${ARGN} "${executable}" --gtest_list_tests --gtest_filter=*
+                          --kc_exit_77_if_skipped
                   OUTPUT_VARIABLE listing RESULT_VARIABLE status TIMEOUT 60)
   # Of the comment after a name, keep only the backend. The rest may hold any character.
   string(REGEX REPLACE "  # GetParam\\(\\) = backend ([a-z0-9]+)[^\n]*" " \\1" listing "${listing}")
@@ -64,8 +77,11 @@ function(kernelcheck_discover_tests target executable properties)
     endif()
   endforeach()
 
-  # An executable that is not built, crashes at start or holds no test fails when it is run whole.
   if(NOT found OR NOT status EQUAL 0)
-    add_test("${target}_HAS_NO_TEST_LIST" ${ARGN} "${executable}")
+    # An executable that is not built, crashes at start or holds no test says so when it is run whole.
+    _kernelcheck_add_failure(${target}_HAS_NO_TEST_LIST ${ARGN} "${executable}" --kc_exit_77_if_skipped)
+  elseif(NOT listing MATCHES "listed by kc::run_all_tests")
+    _kernelcheck_add_failure(${target}_HAS_ANOTHER_MAIN "${CMAKE_COMMAND}" -E echo
+                             "Return kc::run_all_tests(argc, argv) from main, or skipped tests will pass.")
   endif()
 endfunction()

@@ -20,7 +20,13 @@ endfunction()
 
 # Most of a file's compile time goes to the templates that its neighbours use too.
 function(kc_compile_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${KC_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${KC_UNITY_BUILD})
+  get_target_property(is_one_unit ${target} KC_IS_ONE_UNIT)
+  if(is_one_unit)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   foreach(source IN LISTS sources)
@@ -29,6 +35,11 @@ function(kc_compile_by_folder target)
     cmake_path(GET folder FILENAME group)
     string(MAKE_C_IDENTIFIER "${group}" group)
     set_property(SOURCE "${source}" PROPERTY UNITY_GROUP ${group})
+    # Optimising instrumented code doubles its compile time, and these folders run little.
+    if(kc_instrument AND group MATCHES "^(case|compile|cuda|fixtures|matchers|opencl|report|runs|shader|trace|vulkan|worker)$")
+      set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
+                   PROPERTY COMPILE_OPTIONS -O0)
+    endif()
   endforeach()
 endfunction()
 

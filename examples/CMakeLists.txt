@@ -26,6 +26,8 @@ kernelcheck_add_test(property_examples_test
                              layer_norm/layer_norm_test.cpp strided_gemm/gemm_test.cpp
                      PROPERTIES ENVIRONMENT ${kc_test_environment})
 kc_own_target(property_examples_test)
+# Each file has a folder to itself.
+set_target_properties(examples_test property_examples_test PROPERTIES KC_IS_ONE_UNIT ON)
 
 # The manual's snippets, which ci/check_docs.py looks for. tutorial/ is a project of its own too.
 kernelcheck_add_test(manual_test

@@ -19,7 +19,7 @@ TEST_P(AtomicSum, RepeatsButForRounding) {
   const kc::Call call = atomic_sum(kLaunch, kc::in(x), kc::inout(total), kCount);
 
   // Without the tolerance this fails, and names the line of the atomic.
-  EXPECT_THAT(repeat(call), kc::AreIdentical({.rtol = 1e-5}));
+  EXPECT_THAT(repeat(call), kc::AreIdentical({}));
 }
 
 TEST_P(AtomicSum, RepeatsExactlyOnWholeNumbers) {

@@ -110,6 +110,20 @@ TEST_P(Calls, RunAsynchronously) {
 
 #ifdef EXAMPLES_WITH_CUDA
 
+TEST_P(Calls, TakeATemplateInANamespace) {
+  const kc::Kernel negate{"negate",
+                          {kc::Source("kernels.cu").with_entry("ops::negate"), "kernels.cl"}};
+  const kc::Kernel for_floats = negate.instantiate(kc::f32);
+  const kc::Kernel for_doubles = negate.only(kc::Language::cuda).instantiate(kc::f64);
+  auto floats = kc::full<float>({4}, 1);
+  auto doubles = kc::full<double>({4}, 2);
+
+  run(for_floats({.block = 4}, kc::inout(floats)));
+  EXPECT_THAT(floats, kc::AllEqual(-1));
+  run(for_doubles({.block = 4}, kc::inout(doubles)));
+  EXPECT_THAT(doubles, kc::AllEqual(-2));
+}
+
 TEST_P(Calls, DifferBySource) {
   const kc::Kernel reduce{"reduce", {"kernels.cu", "kernels.cl"}};
   const auto x = kc::full<float>({1024}, 1);

@@ -67,3 +67,5 @@ __kernel void dequantize(__global const Q8* blocks, __global float* y) {
   const int i = get_global_id(0);
   y[i] = blocks[i / 32].scale * blocks[i / 32].quants[i % 32];
 }
+
+__kernel void negate(__global float* x) { x[get_local_id(0)] = -x[get_local_id(0)]; }

@@ -46,3 +46,10 @@ __global__ void histogram(const float* x, int n) {
   while (bin < 3 && gain * x[threadIdx.x] >= edges[bin]) ++bin;
   atomicAdd(&stats::counts[bin], 1);
 }
+
+namespace ops {
+template <class T>
+__global__ void negate(T* x) {
+  x[threadIdx.x] = -x[threadIdx.x];
+}
+}  // namespace ops

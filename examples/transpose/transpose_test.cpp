@@ -12,12 +12,12 @@ class Transpose : public kc::KernelTest<std::string> {
 
   // Being fast counts only while the output is right.
   kc::Result transpose_with(const kc::Kernel& transpose) {
-    constexpr int kSize = 64;
-    const auto in = rng().uniform<float>({kSize, kSize}, -1, 1);
-    auto out = kc::empty<float>({kSize, kSize});
-    const kc::Launch launch = kc::cover({kSize, kSize}, {.block = {32, 32}});
-    kc::Result result = analyze(transpose(launch, kc::in(in), kc::out(out), kSize));
-    EXPECT_THAT(out, kc::AllEqual(in.view({kSize, kSize}, {1, kSize})));
+    constexpr int kSide = 64;
+    const auto in = rng().uniform<float>({kSide, kSide}, -1, 1);
+    auto out = kc::empty<float>({kSide, kSide});
+    const kc::Launch launch = kc::cover({kSide, kSide}, {.block = {32, 32}});
+    kc::Result result = analyze(transpose(launch, kc::in(in), kc::out(out), kSide));
+    EXPECT_THAT(out, kc::AllEqual(in.view({kSide, kSide}, {1, kSide})));
     return result;
   }
 };

@@ -94,7 +94,8 @@ void check_looseness(const Deviations& deviations, const Bound& bound, Compariso
   if (!answer) return;
   comparison.is_too_loose = true;
   comparison.obstacle = fmt::format(
-      "the tolerance is so loose that all zeros would pass, though the answer is as large as {:.3g}"
+      "the values match, but the tolerance is so loose that all zeros would pass, though the "
+      "answer is as large as {:.3g}"
       "\ntolerance: {}{}\nhint: tighten it or use other inputs. If the answer is meant to be lost "
       "in the tolerance, give .zeros_may_pass = true",
       *answer, bound.describe(),

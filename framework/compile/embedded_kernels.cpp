@@ -120,17 +120,24 @@ std::string original_path(const std::string& path) {
   return UnpackedFiles::get().original_of(path);
 }
 
-std::string embedding_arguments(const Program& program) {
+bool is_unpacked(const Program& program) {
+  const std::string& path = program.files.back().path;
+  return original_path(path) != path;
+}
+
+std::string kernels_item(const Program& program, const std::string& folder) {
+  const auto from_folder = [&](const std::string& path) {
+    return fs::path(original_path(path)).lexically_normal().lexically_proximate(folder).string();
+  };
   const CompileOptions& options = program.options;
   std::vector<std::string> words;
   words.reserve(program.files.size());
-  for (const SourceFile& file : program.files) words.push_back(original_path(file.path));
+  for (const SourceFile& file : program.files) words.push_back(from_folder(file.path));
   if (names_instance(program) || program.language == Language::hlsl)
     words.push_back("--entry=" + program.entry);
   for (const auto& [name, value] : options.defines)
     words.push_back(fmt::format("-D{}={}", name, value));
-  for (const std::string& folder : options.include_paths)
-    words.push_back("-I" + original_path(folder));
+  for (const std::string& path : options.include_paths) words.push_back("-I" + from_folder(path));
   if (options.optimization) words.push_back(fmt::format("--option=-O{}", *options.optimization));
   if (options.fast_math) words.emplace_back("--option=-ffast-math");
   if (options.debug_info) words.emplace_back("--option=-G");
@@ -138,6 +145,19 @@ std::string embedding_arguments(const Program& program) {
   for (const std::string& flag : options.flags) words.push_back("--flag=" + original_path(flag));
   std::ranges::transform(words, words.begin(), as_one_word);
   return fmt::to_string(fmt::join(words, " "));
+}
+
+std::string how_to_embed(const Program& program) {
+  const std::string item = kernels_item(program, embedded_kernels().front().folder);
+  std::vector<std::string> like_it;
+  for (const EmbeddedKernel& kernel : embedded_kernels()) {
+    if (kernel.item == item)
+      return fmt::format("\"{}\" has been edited since it was embedded; build again", item);
+    if (text::contains(kernel.item, program.name())) like_it.push_back('"' + kernel.item + '"');
+  }
+  return fmt::format(
+      "add \"{}\" to KERNELS{}", item,
+      like_it.empty() ? "" : fmt::format(", which has {}", fmt::join(like_it, ", ")));
 }
 
 }  // namespace kc

@@ -23,7 +23,13 @@ void use_embedded_files(Program& program);
 /// Where a file of that copy was when it was embedded. Any other path stays as it is.
 std::string original_path(const std::string& path);
 
-/// The item of `KERNELS` that would embed this program.
-std::string embedding_arguments(const Program& program);
+/// Whether the program has been pointed at that copy.
+bool is_unpacked(const Program& program);
+
+/// The item of `KERNELS` that embeds this program, in a CMakeLists.txt in `folder`.
+std::string kernels_item(const Program& program, const std::string& folder);
+
+/// Advice for a program that is not among the embedded kernels, of which there are some.
+std::string how_to_embed(const Program& program);
 
 }  // namespace kc

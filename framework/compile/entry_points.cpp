@@ -105,7 +105,10 @@ std::string list_kernels(const Unit& unit, const Program& program) {
   std::ranges::sort(names);
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return fmt::format("it has {}{}", fmt::join(names, ", "),
-                     has_templates ? " (give a template its namespace and arguments)" : "");
+                     has_templates
+                         ? " (give a template its namespace and arguments, as in ns::name<float>; "
+                           "the namespaces of templates are not shown here)"
+                         : "");
 }
 
 }  // namespace kc

@@ -187,16 +187,6 @@ LoadedUnit compile_into(const CacheSlot& slot, const Program& program, const Too
   return loaded;
 }
 
-Toolchain toolchain_for(const Program& program) try {
-  return find_toolchain(program.language);
-} catch (const Unavailable& missing) {
-  if (embedded_kernels().empty() || program.files.back().text) throw;
-  throw Unavailable(
-      fmt::format("{}. This form of the kernel is not embedded, or has been edited since: rebuild "
-                  "with \"{}\" in KERNELS",
-                  missing.what(), embedding_arguments(program)));
-}
-
 LoadedUnit load_ptx(const Program& program) {
   if (program.files.size() > 1) {
     fail("{}: PTX files cannot be joined; give one that holds the whole module", program.name());
@@ -250,10 +240,20 @@ LoadedUnit load_unit(const Program& program) {
   const std::string key = portable_key(program);
   if (program.language == Language::ptx) return load_ptx(program);
   if (program.language == Language::spirv) return load_spirv(program);
-  if (auto embedded = find_embedded(program, key)) return *std::move(embedded);
   if (auto precompiled = find_precompiled(program, key)) return *std::move(precompiled);
+  if (is_unpacked(program)) {
+    if (auto embedded = find_embedded(program, key)) return *std::move(embedded);
+  }
 
-  const Toolchain toolchain = toolchain_for(program);
+  // Where it can be compiled it is, since the compiler or its environment may have changed.
+  Toolchain toolchain;
+  try {
+    toolchain = find_toolchain(program.language);
+  } catch (const Unavailable& missing) {
+    if (auto embedded = find_embedded(program, key)) return *std::move(embedded);
+    if (embedded_kernels().empty() || program.files.back().text) throw;
+    throw Unavailable(fmt::format("{}. Otherwise, {}", how_to_embed(program), missing.what()));
+  }
   const std::string version = toolchain.version();
   const CacheSlot slot(fs::path(key) / digest(unit_identity(program) + version));
   std::optional<LoadedUnit> loaded = find_cached(slot);
@@ -267,6 +267,8 @@ LoadedUnit load_unit(const Program& program) {
 EmbeddedKernel compile_for_embedding(const Program& program) {
   LoadedUnit loaded = load_unit(program);
   EmbeddedKernel kernel{portable_key(program), {std::move(loaded.unit), search_folders(program)}};
+  kernel.folder = fs::current_path();
+  kernel.item = kernels_item(program, kernel.folder);
   for (const WatchedFile& file : loaded.user_files) {
     kernel.stored.user_files[file.path()] = file.contents();
     if (auto contents = read_file(file.path()))

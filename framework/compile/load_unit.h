@@ -29,7 +29,8 @@ struct LoadedUnit {
 /// Equal for two programs when they compile to the same unit, if their files have not changed.
 std::string unit_identity(const Program& program);
 
-/// From the first to have it of the executable, KC_PRECOMPILED, the disk cache and the compiler.
+/// From KC_PRECOMPILED; else from the executable, if the source or compiler is missing; else from
+/// the disk cache; else from the compiler.
 LoadedUnit load_unit(const Program& program);
 
 EmbeddedKernel compile_for_embedding(const Program& program);

@@ -28,7 +28,7 @@ auto fields(Unit& u) {
   return std::tie(u.ptx, u.kernels, u.system_folders, u.instance, u.spirv, u.optimized_spirv);
 }
 auto fields(StoredUnit& s) { return std::tie(s.unit, s.folders, s.user_files, s.system_files); }
-auto fields(EmbeddedKernel& k) { return std::tie(k.key, k.stored, k.files); }
+auto fields(EmbeddedKernel& k) { return std::tie(k.key, k.stored, k.files, k.folder, k.item); }
 
 template <class T>
 Json encode(T& value) {

@@ -23,6 +23,8 @@ struct EmbeddedKernel {
   std::string key;  ///< The program's `portable_key`.
   StoredUnit stored;
   std::map<std::string, std::string> files;  ///< The contents of the user's files, by path.
+  std::string folder;                        ///< Where the paths of its item in `KERNELS` start.
+  std::string item;
 };
 
 std::string serialize(StoredUnit stored);

@@ -208,7 +208,7 @@ std::string page_of(const std::vector<Json>& records) {
                                  record.at("status") == "failed" || records.size() <= kMostOpen));
     (record.at("status") == "failed" ? failed : others) += details.back();
     ++counts[record.at("status")];
-    times.insert(record.at("started_us").get<std::int64_t>());
+    if (record.at("started_us") != 0) times.insert(record.at("started_us").get<std::int64_t>());
   }
   const std::string totals = fmt::format("{} failed, {} passed, {} skipped", counts["failed"],
                                          counts["passed"], counts["skipped"]);

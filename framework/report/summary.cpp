@@ -42,9 +42,13 @@ struct BackendTally {
         if (!line.empty()) ++omissions[fmt::format(form, line)];
       }
     };
+    if (record.at("status") == "skipped") {
+      ++skips[reason_for_skip(record)];
+      return;
+    }
     add_omissions("not_run", "{}");
+    add_omissions("not_judged", "the test's matchers did not see the outputs of {}");
     add_omissions("checks_off", "the {} check is off");
-    if (record.at("status") == "skipped") ++skips[reason_for_skip(record)];
   }
 };
 
@@ -59,7 +63,7 @@ Json commonest_first(const std::map<std::string, int>& tests_by_reason) {
 
 std::string label_of(const Json& backend) {
   const std::string name = backend.at("name");
-  return name.empty() ? "(none)" : name;
+  return name.empty() ? "other" : name;
 }
 
 std::string reasons_text(const Json& summary, const char* key, std::string_view heading) {

@@ -169,7 +169,8 @@ TEST(Outliers, MayBeFarOffButNotMissing) {
 TEST(LooseTolerance, FailsEvenARightAnswer) {
   const auto tiny = of({1e-6, -2e-6, -kInfinity});
   EXPECT_EQ(failure(tiny, AllClose(tiny, {.atol = 1e-5})),
-            "where\nthe tolerance is so loose that all zeros would pass, though the answer is as "
+            "where\nthe values match, but the tolerance is so loose that all zeros would pass, "
+            "though the answer is as "
             "large as 2e-06\ntolerance: |error| <= 1e-05\nhint: tighten it or use other inputs. If "
             "the answer is meant to be lost in the tolerance, give .zeros_may_pass = true");
   for (const Tolerance& loose :

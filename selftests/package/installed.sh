@@ -32,11 +32,18 @@ said '1000 of 1000 elements \(100%\) differ'
 said '^cpu +0 +1 +0 '
 
 # The libraries cannot be linked with another GoogleTest than their own.
-sed -i '/^find_package/i add_library(gtest INTERFACE)\nadd_library(GTest::gtest ALIAS gtest)\nset_target_properties(gtest PROPERTIES VERSION 1.99.0)' \
-  quickstart/CMakeLists.txt
+printf '%s\n' 'add_library(gtest INTERFACE)' 'set_target_properties(gtest PROPERTIES VERSION 1.99.0)' \
+  >>quickstart/CMakeLists.txt
 fails cmake -S quickstart -B build
 said 'was built with GoogleTest'
 
+# Neither a library's main nor the project's own settings for CTest may displace ours, or be lost.
+cat >>embedded/CMakeLists.txt <<'END'
+file(APPEND ${CMAKE_BINARY_DIR}/CTestCustom.cmake "set(CTEST_CUSTOM_TESTS_IGNORE Ignored)\n")
+add_test(NAME Ignored COMMAND false)
+END
+sed -i 's/SOURCES shift_test.cpp/& LIBRARIES GTest::gtest_main/' embedded/CMakeLists.txt
+sed -i '1i #if __has_include("tuned.h")\n#include "tuned.h"\n#endif' embedded/kernels/shift.cl
 passes cmake -S embedded -B embedded-build -DCMAKE_CXX_FLAGS='-Wall -Wextra -Wpedantic -Werror'
 passes cmake --build embedded-build
 
@@ -70,12 +77,21 @@ sed -i 's/STEP 1/STEP 5/' embedded/kernels/step.h
 fails embedded-build/shift_test
 said '^cpu +1 +1 +0 '
 KC_CLANG=/absent KC_REQUIRE=cpu fails embedded-build/shift_test --gtest_filter='*Step/cpu'
-said "rebuild with \".*/kernels/shift.cl' -DSTEP=2\" in KERNELS"
+said '"kernels/shift.cl -DSTEP=2" has been edited since it was embedded'
 passes cmake --build embedded-build
 fails alone embedded-build/shift_test
 said '^cpu +1 +1 +0 '
 said '^vulkan +0 +1 +1 '
 
+echo '#define STEP 1' >embedded/kernels/tuned.h
+passes cmake --build embedded-build
+passes alone embedded-build/shift_test --gtest_filter='*One/cpu'
+
+sed -i 's/-DSTEP=2/-DSTEP=3/' embedded/CMakeLists.txt
+passes cmake --build embedded-build
+fails alone embedded-build/shift_test --gtest_filter='*Step/cpu'
+said 'add "kernels/shift.cl -DSTEP=2" to KERNELS, which has "kernels/shift.cl", '
+
 echo 'no kernel' >>embedded/kernels/shift.cl
 fails cmake --build embedded-build
-said 'shift.cl:7'
+said 'shift.cl:10'

@@ -208,7 +208,7 @@ TEST_F(ForAll, BearsALooseToleranceInSomeCasesOnly) {
   };
   EXPECT_EQ(outcome(with_atol(2)), "passed");
   EXPECT_THAT(outcome(with_atol(1000)),
-              HasSubstr("in 100 of 100 cases, the tolerance is so loose"));
+              HasSubstr("in 100 of 100 cases, the values match, but the tolerance is so loose"));
 }
 
 TEST_F(ForAll, NamesItsMisuse) {

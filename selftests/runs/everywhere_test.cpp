@@ -152,7 +152,8 @@ TEST(Everywhere, SaysSoWhenOnlyTheOptimisedBuildRuns) {
   const Runs runs = execute_everywhere(cuda("needs_optimiser")({.block = 1}, out(y)), kOnlyCpu);
   EXPECT_THAT(runs, Agree());
   EXPECT_THAT(labels(runs), ElementsAre("cpu order.cu", "cpu order.cu rescheduled"));
-  EXPECT_THAT(runs.not_run, testing::Contains(Says("in another build", "nonesuch")));
+  EXPECT_THAT(runs.not_run,
+              testing::Contains(Says("at a second level of optimisation", "nonesuch")));
 }
 #endif
 

@@ -68,7 +68,9 @@ std::string remedy_for(const Names& names, const Race& race) {
           ? "if both update this element, use an atomic; otherwise, "
           : "",
       is_one_warp ? ", and threads do not run in lockstep" : "",
-      is_one_warp ? names.by_language(barrier, "__syncwarp() or __syncthreads()") : barrier);
+      is_one_warp ? names.by_language(
+                        barrier, "__syncthreads(), or __syncwarp() if no other warp takes part")
+                  : barrier);
 }
 
 }  // namespace
