@@ -81,7 +81,7 @@ function(kernelcheck_discover_tests target executable properties)
     # An executable that is not built, crashes at start or holds no test says so when it is run whole.
     _kernelcheck_add_failure(${target}_HAS_NO_TEST_LIST ${ARGN} "${executable}" --kc_exit_77_if_skipped)
   elseif(NOT listing MATCHES "listed by kc::run_all_tests")
-    _kernelcheck_add_failure(${target}_HAS_ANOTHER_MAIN "${CMAKE_COMMAND}" -E echo
+    _kernelcheck_add_failure(${target}_HAS_ANOTHER_MAIN echo
                              "Return kc::run_all_tests(argc, argv) from main, or skipped tests will pass.")
   endif()
 endfunction()
