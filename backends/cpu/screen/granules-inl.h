@@ -71,7 +71,7 @@ HWY_INLINE void for_each_vector(const Access& access, int shift, Visit visit) {
   const bool is_in_step =
       access.pattern == Access::Pattern::contiguous && access.size >> shift != 0;
   for (U32 position = 0; position < U32{kWarpSize} << spread; position += hn::Lanes(d)) {
-    Granules granules;
+    Granules granules{hn::Zero(d), hn::Zero(d)};
     if (spread == 0) [[likely]] {
       granules.active = lanes_of_vector(access.lanes, position);
       if (granules.active == 0) continue;
