@@ -2,6 +2,7 @@
 #include <kernelcheck/reference.h>
 #include <kernelcheck/result.h>
 
+#include <algorithm>
 #include <ostream>
 
 #include "framework/core/byte_ranges.h"
@@ -70,6 +71,11 @@ std::ostream& operator<<(std::ostream& stream, const Result& result) {
   stream << ": " << (count == 0 ? "no" : std::to_string(count))
          << (count == 1 ? " finding" : " findings");
   for (const Finding& finding : result.findings) stream << '\n' << finding;
+  const auto has = [&](FindingKind kind) {
+    return std::ranges::count(result.findings, kind, &Finding::kind) > 0;
+  };
+  if (has(FindingKind::data_race) && has(FindingKind::uninitialized_read))
+    stream << "\nfix the races first: one can make a read come before its write";
   if (!result.error.empty()) stream << "\nincomplete: " << result.error;
   for (const AllowedFinding& allowed : result.unused_allowances) {
     stream << "\nallowing " << allowed << " removed no finding";

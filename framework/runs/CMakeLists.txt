@@ -1,1 +1,1 @@
-target_sources(kernelcheck_framework PRIVATE blame.cpp report.cpp verdict.cpp)
+target_sources(kernelcheck_framework PRIVATE blame.cpp report.cpp runs.cpp verdict.cpp)

@@ -35,6 +35,13 @@ TEST(Allow, CoversOnlyItsKindFileAndLine) {
   EXPECT_FALSE(passes(out_of_bounds, {}));
 }
 
+TEST(PrintedResult, PutsRacesBeforeTheUndefinedValuesThatTheyMayCause) {
+  Result result{.findings = {{.kind = uninitialized_read}}};
+  EXPECT_THAT(testing::PrintToString(result), testing::Not(HasSubstr("fix the races first")));
+  result.findings.push_back({.kind = data_race});
+  EXPECT_THAT(testing::PrintToString(result), HasSubstr("fix the races first"));
+}
+
 TEST(Allow, NeedsBothLinesOfARace) {
   const AllowedFinding first{data_race, "a.cu", 14};
   const AllowedFinding second{data_race, "a.cu", 20};

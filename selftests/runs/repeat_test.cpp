@@ -26,6 +26,18 @@ std::vector<std::uint64_t> block_order(std::uint64_t seed, std::uint64_t count) 
   return order;
 }
 
+TEST(Runs, CanBeNarrowedToOneOutput) {
+  auto next = zeros<int>({1});
+  auto y = empty<int>({4});
+  const Runs runs = repeat(opencl("ticket")({.grid = 4, .block = 1}, inout(next), out(y)));
+  const std::vector<Output>& outputs = runs.all.front().result.outputs;
+  EXPECT_THAT(runs.only(outputs[0].name), AreIdentical());
+  EXPECT_THAT(runs.only(outputs[1].name), Not(AreIdentical()));
+  EXPECT_THAT([&] { return runs.only("z"); },
+              testing::ThrowsMessage<Error>(
+                  testing::HasSubstr("no output named 'z'; it has " + outputs[0].name)));
+}
+
 TEST(Schedule, StartsEveryBlockOnceAndOddSeedsGoBackwards) {
   for (const std::uint64_t count : {1, 2, 63, 64, 65, 1000}) {
     std::vector<std::uint64_t> plain(count);

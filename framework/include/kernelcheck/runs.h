@@ -28,6 +28,10 @@ struct Runs {
   bool are_repeats = false;
   std::vector<Run> all;
   std::vector<std::string> not_run;  ///< What was left out, and why.
+
+  /// Without the other outputs, so that each can have its own tolerance. Findings stay. Throws
+  /// `Error` on a name that no output has.
+  [[nodiscard]] Runs only(const std::string& output) const;
 };
 
 /// A few words: how many, and of what.
