@@ -11,7 +11,7 @@ using enum FindingKind;
 
 TEST(Cuda, PassesStructsThroughCallsAndReadsVariables) {
   const Kernel kernel = cuda(R"(
-    struct P { float a[5]; signed signed char c; double d; };
+    struct P { float a[5]; signed char c; double d; };
     __device__ int table[4] = {1, 2, 3, 4};
     __device__ int* pointers[2] = {&table[1], &table[3]};
     __constant__ short scale[2][2] = {{1, -2}, {3, 4}};
