@@ -23,7 +23,7 @@ passes cmake -S fetch_content -B build -G Ninja -DKERNELCHECK_URL="file://$work/
 # flags_of TARGET FILE
 flags_of() { ninja -C build -t commands "$1" | grep -F -- "$2" | grep -F -- ' -c '; }
 passes flags_of kernelcheck_backends instructions/floats.cpp
-said ' -O0 .* -fno-fast-math .* -O3 '
+said ' -O0 .*-fno-fast-math .*-O3 '
 passes flags_of bystander scale.cpp
 said 'c\+\+ +-ffast-math -DHWY_COMPILE_ONLY_STATIC -O0 -MD '
 passes flags_of scale_test scale.cpp
