@@ -13,7 +13,7 @@ KC_INSTANTIATE(Cube, testing::Values(kc::f16, kc::f32), testing::Values(kc::Shap
 
 TEST_P(Cube, Works) {
   const kc::DType dtype = param<kc::DType>();
-  const kc::Shape shape = param<kc::Shape>();
+  const kc::Shape& shape = param<kc::Shape>();
   if (dtype == kc::f16) skip_unless(kc::Feature::f16);
 
   kc::with_type(dtype, [&]<class T>() {

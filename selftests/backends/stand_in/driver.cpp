@@ -187,8 +187,8 @@ Status cuCtxPopCurrent_v2(ContextHandle* context) {
   });
 }
 
-Status cuModuleLoadDataEx(ModuleHandle* module, const void* image, unsigned count,
-                          int* options, void** values) {
+Status cuModuleLoadDataEx(ModuleHandle* module, const void* image, unsigned count, int* options,
+                          void** values) {
   const Status status = call(__func__, Needs::working_context, [&] {
     const Address handle = new_handle();
     the.modules[handle] = the.loaded_ptx.emplace_back(static_cast<const char*>(image));
